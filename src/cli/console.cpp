@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "base/process.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -117,7 +118,7 @@ void Console::report_findings(const Findings& findings) {
 void Console::report_error(const Error& error) {
     const std::string heading = error.code.empty() ? "error" : fmt::format("error[{}]", error.code);
     write(STDERR_FILENO, fmt::format("{}: {}\n", label(Severity::error, heading, STDERR_FILENO),
-                                     printable(without_credentials(error.full_text()))));
+                                     printable(with_public_addresses(error.full_text()))));
 }
 
 void Console::status(const std::string& message) {

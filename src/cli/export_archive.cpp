@@ -2,9 +2,11 @@
 #include "cli/export_folder.hpp"
 #include "platform/archive.hpp"
 #include "platform/bundle.hpp"
+#include "wire/credentials.hpp"
 #include "workflow/check.hpp"
 #include "workflow/locking.hpp"
 #include "workflow/prepare.hpp"
+#include "workflow/shareable.hpp"
 
 namespace fatwood {
 namespace {
@@ -15,8 +17,10 @@ const Parameter k_uri{"--uri", "Where you will copy that folder, for the setting
 ArchiveExport request_of(Invocation& call) {
     const fs::path folder = fs::absolute(export_folder(call, k_uri)).lexically_normal();
     const std::string uri = call.value(k_uri.name);
-    if (without_credentials(uri) != uri && contains(split_once(uri.substr(uri.find("://") + 3), '@').first, ":")) {
-        throw Error("--uri holds a password").with_hint("leave credentials to the cluster's own settings").as_usage();
+    if (with_public_addresses(uri) != uri) {
+        throw Error("--uri holds a password or a token")
+            .with_hint("leave credentials to the cluster's own settings")
+            .as_usage();
     }
     const std::string address =
         contains(uri, ":/") ? replace_all(uri, " ", "%20") : file_url(uri.empty() ? folder : fs::absolute(uri));
@@ -26,7 +30,9 @@ ArchiveExport request_of(Invocation& call) {
             .with_hint("choose another folder, or say with --uri where you will copy it")
             .as_usage();
     }
-    return {folder, address, call.workspace.require_manifest().spark};
+    const Manifest& manifest = call.workspace.require_manifest();
+    require_shareable(manifest.variables, k_declare_as_secret);
+    return {folder, address, shareable_settings(manifest.spark, k_give_with_each_job, call.console)};
 }
 
 void warn_of_limits(Reporter& reporter, const Environment& environment) {

@@ -8,6 +8,7 @@
 #include "base/signals.hpp"
 #include "cli/command.hpp"
 #include "cli/doctor.hpp"
+#include "wire/credentials.hpp"
 #include "workflow/failure_watch.hpp"
 #include "workflow/kernel/live_session.hpp"
 
@@ -34,9 +35,9 @@ void send(Console& console, const std::string& action, const Json& arguments = J
 
 void send_failure(Console& console, Error error) {
     FailureWatch::add_cause(error);
-    send(
-        console, "fail",
-        Json::object({{"message", without_credentials(error.full_text())}, {"code", error.code}, {"fix", error.hint}}));
+    send(console, "fail",
+         Json::object(
+             {{"message", with_public_addresses(error.full_text())}, {"code", error.code}, {"fix", error.hint}}));
 }
 
 Kernel connect(Console& console, const Json& facts) {

@@ -2,6 +2,7 @@
 
 #include "base/signals.hpp"
 #include "cli/arguments.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -11,8 +12,8 @@ int fail(Console& console, const Error& error, const Options& options) {
     // A program that asked for JSON gets the cause in that form too.
     if (options.json && !error.code.empty()) {
         console.print_json(to_json(Findings{{.code = error.code,
-                                             .summary = without_credentials(error.what()),
-                                             .evidence = split_lines(without_credentials(join(error.details, "\n"))),
+                                             .summary = with_public_addresses(error.what()),
+                                             .evidence = split_lines(with_public_addresses(join(error.details, "\n"))),
                                              .fix = error.hint}}));
     }
     return error.exit_status;

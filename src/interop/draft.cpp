@@ -7,25 +7,13 @@
 
 #include "interop/package_names.hpp"
 #include "project/presets.hpp"
+#include "wire/credentials.hpp"
 #include "wire/expansion.hpp"
 
 namespace fatwood {
 namespace {
 
 constexpr size_t k_most_files = 1000;
-
-// By its last word, so that HF_TOKEN is one and TOKENIZERS_PARALLELISM is not.
-bool names_a_secret(const std::string& name) {
-    static const RE2 k_secret(
-        R"((?i)(?:.*[._-])?(?:\w*password|passwd|\w*secret|\w*token|credentials?_json|(?:api|access|secret|private|account)[._-]?key(?:_id)?))"
-        R"(|.*\.(?:account\.key|client\.secret|sas)\..*)");
-    return RE2::FullMatch(name, k_secret);
-}
-
-bool holds_a_secret(const std::string& value) {
-    static const RE2 k_password(R"((?i)(?:password|secret|token|accountkey)=[^$\s])");
-    return holds_credentials(value) || contains(value, "{{secrets/") || RE2::PartialMatch(value, k_password);
-}
 
 Strings comma_separated(const std::string& value) {
     Strings items;
@@ -45,7 +33,7 @@ std::string pinned_version(const std::string& spec) {
 }  // namespace
 
 void Draft::note(const std::string& where, const std::string& message) {
-    notes.push_back(without_credentials(fmt::format("{}: {}", where, message)));
+    notes.push_back(with_public_addresses(fmt::format("{}: {}", where, message)));
 }
 
 bool Draft::start_reading(const fs::path& file, std::string_view role) {
@@ -54,9 +42,7 @@ bool Draft::start_reading(const fs::path& file, std::string_view role) {
 }
 
 std::string Draft::public_form(const std::string& text, const std::string& where) {
-    static const RE2 k_channel_token(R"(/t/[\w-]{16,}/)");
-    std::string result = holds_credentials(text) ? without_credentials(text) : text;
-    RE2::Replace(&result, k_channel_token, "/");
+    std::string result = with_public_addresses(text);
     if (result != text) {
         note(where,
              fmt::format("the credentials of {} were left out; give them to the package manager itself", result));
@@ -94,7 +80,7 @@ void Draft::add_requirement(const std::string& requirement, const std::string& w
 
 void Draft::add_index(const std::string& typed, bool is_default, const std::string& where) {
     std::vector<PythonIndex>& indexes = python().indexes;
-    const std::string url = without_credentials(typed);
+    const std::string url = without_credentials(with_public_addresses(typed));
     if (std::ranges::count(indexes, url, &PythonIndex::url) != 0) return;
     if (contains(url, "$"))
         return note(where, "an index that depends on a variable was left out; set UV_INDEX instead");
@@ -161,7 +147,9 @@ void Draft::set_variable(const std::string& name, const std::string& value, cons
     }
     if (!is_variable_name(name))
         return note(where, fmt::format("'{}' was left out: it is no name for a variable", name));
-    if (names_a_secret(name) || holds_a_secret(value) ||
+    // Nothing would resolve Databricks' reference in [env], and the nodes lack the variables of this machine.
+    const bool refers_to_one = contains(value, "{{secrets/") || (names_a_credential(name) && is_reference(value));
+    if (is_credential(name, value) || refers_to_one ||
         std::ranges::count(manifest.secrets, name, &SecretSpec::name) != 0) {
         return add_secret(name, where);
     }
@@ -195,7 +183,7 @@ void Draft::set_spark_setting(const std::string& name, const std::string& value,
         note(where, name + " was left out, as fatwood sets the interpreter");
     } else if (!name.starts_with("spark.") || name.find_first_of(" \t\r\n=") != name.npos) {
         note(where, fmt::format("{} was left out, as spark-submit takes only settings that start with 'spark.'", name));
-    } else if (names_a_secret(name) || holds_a_secret(value)) {
+    } else if (is_credential(name, value)) {
         note(where, name + " was left out, as it holds a secret; keep it in the cluster's own configuration");
     } else {
         const std::string earlier = value_or(manifest.spark, name, value);

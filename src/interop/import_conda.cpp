@@ -4,6 +4,7 @@
 #include "base/files.hpp"
 #include "interop/importers.hpp"
 #include "project/field.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -99,7 +100,7 @@ ListedPackage parse_listed(const std::string& line, const std::string& where) {
         p.version = replace_all(replace_all(p.version, "%21", "!"), "%2B", "+");
         return p;
     }
-    throw Error("'{}' is neither a package's URL nor name=version=build", without_credentials(line.substr(0, 200)))
+    throw Error("'{}' is neither a package's URL nor name=version=build", with_public_addresses(line.substr(0, 200)))
         .at(where)
         .as_usage();
 }

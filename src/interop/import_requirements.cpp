@@ -5,6 +5,7 @@
 #include "interop/importers.hpp"
 #include "interop/package_names.hpp"
 #include "project/field.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -78,7 +79,7 @@ void read_requirement(const Reading& reading, std::string requirement, const std
     }
     if (!reading.holds_constraints) return reading.draft.add_requirement(requirement, where);
     const std::string name = package_name(Ecosystem::pypi, requirement);
-    if (name == "pyspark" || name == "py4j" || holds_credentials(requirement)) {
+    if (name == "pyspark" || name == "py4j" || with_public_addresses(requirement) != requirement) {
         return reading.draft.note(where, fmt::format("the constraint {} was left out", requirement));
     }
     add_once(reading.draft.python().constraints, requirement);

@@ -10,6 +10,7 @@
 #include "interop/package_names.hpp"
 #include "interop/shell_syntax.hpp"
 #include "project/field.hpp"
+#include "wire/credentials.hpp"
 #include "wire/expansion.hpp"
 
 // A line becomes entries only where all of it is understood. Anything else stays in the script, exactly as typed.
@@ -239,6 +240,9 @@ private:
         m_keeps_apt |= RE2::PartialMatch(line.source, k_apt);
         if (RE2::PartialMatch(line.source, k_role)) {
             m_draft.note(m_where, "only that platform tells a node's role this way; test $FATWOOD_ROLE instead");
+        }
+        if (holds_credential(line.source)) {
+            m_draft.note(m_where, "this line seems to hold a credential; name that in [secrets], and use its variable");
         }
         if (contains(line.source, "\u00A0")) {
             m_draft.note(m_where, "this line has a no-break space, which the shell does not take for a space");

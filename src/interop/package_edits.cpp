@@ -5,6 +5,7 @@
 
 #include "interop/package_names.hpp"
 #include "project/manifest_edit.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -110,8 +111,8 @@ Error not_listed(const std::string& text, const Manifest& manifest, const std::s
 std::string with_package(const std::string& text, const Manifest& manifest, const std::string& untrimmed,
                          std::optional<Ecosystem> ecosystem) {
     const std::string typed(trim(untrimmed));
-    if (holds_credentials(typed)) {
-        throw Error("{} holds credentials, which would be saved in the manifest", without_credentials(typed))
+    if (const std::string shown = with_public_addresses(typed); shown != typed) {
+        throw Error("{} holds credentials, which would be saved in the manifest", shown)
             .with_hint("leave them out, and keep them in ~/.netrc or with git's credential helper")
             .as_usage();
     }

@@ -31,13 +31,6 @@ bool is_named_requirement(const std::string& typed) {
     return !is_local_requirement(typed) && RE2::FullMatch(typed, named_requirement());
 }
 
-bool holds_credentials(const std::string& typed) {
-    static const RE2 k_harmless(R"(ssh://[\w.-]+@|://(?:[^/:@\s]+:)?\$\{\w+\}@)");
-    std::string rest = typed;
-    RE2::GlobalReplace(&rest, k_harmless, "://");
-    return without_credentials(rest) != rest;
-}
-
 void add_once(Strings& items, const std::string& item) {
     constexpr size_t k_longest_list = 10'000;
     if (!contains(items, item)) items.push_back(item);

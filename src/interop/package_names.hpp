@@ -12,9 +12,6 @@ bool is_named_requirement(const std::string& typed);
 // As pip reads it: a folder or archive on this machine.
 bool is_local_requirement(const std::string& typed);
 
-// Whether a URL in it has a user or password written out. The user in ssh://git@host and ${VARIABLES} are not.
-bool holds_credentials(const std::string& typed);
-
 // `file` as the manifest in `folder` lists it: "./lib" or "../lib", which no one can take for a name.
 std::string relative_entry(const fs::path& file, const fs::path& folder);
 

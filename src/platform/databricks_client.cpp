@@ -3,6 +3,7 @@
 #include "base/embedded.hpp"
 #include "base/process.hpp"
 #include "release.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -17,7 +18,7 @@ fs::path find_python() {
 
 Error describe(const Json& failure, const fs::path& python, std::string_view purpose) {
     const Strings kinds = failure["kinds"].strings();
-    const std::string message = without_credentials(failure["error"].text()).substr(0, k_longest_message);
+    const std::string message = with_public_addresses(failure["error"].text()).substr(0, k_longest_message);
     if (contains(kinds, "ImportError")) {
         return Error("`fatwood deploy databricks` needs a current databricks-sdk, which {} lacks", python)
             .with_code("python-module-missing")

@@ -3,6 +3,7 @@
 #include "base/embedded.hpp"
 #include "base/process.hpp"
 #include "base/url.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -70,7 +71,7 @@ Transfer HadoopStorage::obey(const std::vector<Order>& orders, const std::string
     std::string cause, others;
     const auto hear = [&](const std::string& line) {
         const auto [word, text] = split_once(line.starts_with(k_marker) ? line.substr(k_marker.size()) : "", ' ');
-        m_reporter.verbose(line);
+        m_reporter.verbose(with_credentials_masked(line, "***"));
         if (word.empty() && !line.starts_with('\t')) others = last_lines(others + "\n" + line, 8);
         if (word == "root") transfer.root = storage_address(text);
         if (word == "failed") cause = text;
@@ -89,7 +90,7 @@ Transfer HadoopStorage::obey(const std::vector<Order>& orders, const std::string
     if (run(command).ok() && !transfer.root.empty()) return transfer;
     if (cause.empty()) cause = others;
     throw Error("cannot {} {}", action, transfer.root.empty() ? m_address : transfer.root)
-        .with_detail(cause)
+        .with_detail(with_credentials_masked(cause, "***"))
         .with_hint(hint_for(m_address, cause, m_client.spark));
 }
 

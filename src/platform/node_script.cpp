@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/embedded.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -86,7 +87,7 @@ std::string checked_location(Platform platform, std::string_view typed) {
         RE2::FullMatch(location, is_volume ? k_volume : k_bucket) && !contains(parts, "..") && !contains(parts, ".")) {
         return location;
     }
-    throw Error("'{}' is not a folder in {}", without_credentials(typed),
+    throw Error("'{}' is not a folder in {}", with_public_addresses(typed),
                 is_volume                   ? "a Unity Catalog volume"
                 : platform == Platform::emr ? "S3"
                                             : "Cloud Storage")

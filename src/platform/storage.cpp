@@ -4,6 +4,7 @@
 
 #include "base/signals.hpp"
 #include "base/url.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -35,9 +36,8 @@ std::string storage_address(const std::string& typed) {
         return folder_address("/" / fs::path(percent_decoded(path)));
     if (scheme == "file")
         throw Error("'{}' names the host '{}'", typed, authority).with_hint("write file:///FOLDER").as_usage();
-    // ABFS writes container@account, and a secret key may hold slashes.
-    if (contains(typed, "@") && contains(split_once(authority, '@').first, ":")) {
-        throw Error("the storage's address holds a password, which would reach logs and Spark's settings")
+    if (with_public_addresses(typed) != typed) {
+        throw Error("the storage's address holds a password or a token, which would reach logs and Spark's settings")
             .with_hint("give the credentials as Hadoop takes them: in core-site.xml, a credential store or variables")
             .as_usage();
     }

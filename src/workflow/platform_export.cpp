@@ -5,6 +5,7 @@
 #include "platform/cluster_settings.hpp"
 #include "workflow/check.hpp"
 #include "workflow/locking.hpp"
+#include "workflow/shareable.hpp"
 
 namespace fatwood {
 namespace {
@@ -23,12 +24,20 @@ void require_target(Platform platform, const Target& target, Reporter& reporter)
         fmt::format("the environment is locked and checked for {}, not for the cluster: {}", target.name, fix));
 }
 
+constexpr const char* k_use_secret_manager = "read it from the cloud's secret manager where it is needed";
+
+std::string_view place_for_settings(Platform platform) {
+    return platform == Platform::databricks ? "write {{secrets/SCOPE/KEY}} for its value" : k_give_with_each_job;
+}
+
 void require_no_stored_secret(Platform platform, const Manifest& manifest) {
+    require_shareable(manifest.variables,
+                      platform == Platform::databricks ? k_declare_as_secret : k_use_secret_manager);
     for (const SecretSpec& secret : manifest.secrets) {
         if (platform != Platform::databricks) {
             throw Error("an export holds no secrets, and {} has no safe way to hand {} to a node's script",
                         name_of(platform), secret.name)
-                .with_hint("remove it from [secrets], and read it from the cloud's secret manager where it is needed")
+                .with_hint(fmt::format("remove it from [secrets], and {}", k_use_secret_manager))
                 .as_usage();
         }
         const RE2 reference(fmt::format(R"((^|[^$])(\$\$)*\$\{{?{}\b)", secret.name));
@@ -62,8 +71,8 @@ PlatformPackage package_for(Platform platform, const std::string& location, Work
     check_before_launch(checked, lock, {}, show, "nothing was shipped");
 
     PlatformPackage package{.prepared = {lock, build_environment(workspace.sources(), lock)}};
-    package.request = {platform,    checked.target(), package.prepared.environment(),
-                       lock.python, location,         manifest.spark};
+    const StringMap settings = shareable_settings(manifest.spark, place_for_settings(platform), workspace.reporter());
+    package.request = {platform, checked.target(), package.prepared.environment(), lock.python, location, settings};
     const Bundle bundle = bundle_of(workspace.cache(), package.prepared.environment());
     package.files = files_for_nodes(bundle);
     package.script = node_script(package.request, bundle);

@@ -1,8 +1,8 @@
 #include "workflow/publish.hpp"
 
-#include "node/probe/mask.hpp"
 #include "workflow/check.hpp"
 #include "workflow/locking.hpp"
+#include "workflow/shareable.hpp"
 
 namespace fatwood {
 namespace {
@@ -15,20 +15,8 @@ void refuse_application(const Strings& spark_options) {
         .as_usage();
 }
 
-StringMap without_credential_settings(StringMap settings, Reporter& reporter) {
-    std::erase_if(settings, [&](const auto& setting) {
-        const auto& [key, value] = setting;
-        // As in fs.s3a.aws.credentials.provider and fs.azure.account.auth.type.
-        const bool names_a_method = key.ends_with(".provider") || key.ends_with(".type") || key.ends_with(".enabled");
-        if ((names_a_method || !names_a_credential(key)) && without_credentials(value) == value) return false;
-        reporter.warning(fmt::format("[spark] {} may be a credential, so it is left out; give it with each job", key));
-        return true;
-    });
-    return settings;
-}
-
 Prepared checked_and_built(Workspace& workspace, const std::function<void(const Findings&)>& on_findings) {
-    workspace.require_manifest();
+    require_shareable(workspace.require_manifest().variables, k_declare_as_secret);
     check_before_launch(workspace, ensure_lock(workspace), {}, on_findings);
     return prepare(workspace);
 }
@@ -74,13 +62,15 @@ Upload publish(Workspace& workspace, const std::string& typed_address, const Str
     const std::string address = storage_address(typed_address);
     refuse_application(spark_options);
     const auto published = open_published(workspace, spark_options);
+    if (published) require_shareable(published->environment.variables, k_declare_as_secret);
     const Prepared prepared =
         published ? fetch_published(workspace, *published) : checked_and_built(workspace, on_findings);
-    const Publication record{.target = workspace.target().name,
-                             .spark_version = workspace.target().spark,
-                             .java_version = workspace.target().java,
-                             .settings = without_credential_settings(workspace.manifest().spark, workspace.reporter()),
-                             .expect = workspace.manifest().expect};
+    const Publication record{
+        .target = workspace.target().name,
+        .spark_version = workspace.target().spark,
+        .java_version = workspace.target().java,
+        .settings = shareable_settings(workspace.manifest().spark, k_give_with_each_job, workspace.reporter()),
+        .expect = workspace.manifest().expect};
     return upload(workspace, *storage_at(workspace, address, spark_options), prepared.environment(), record);
 }
 
@@ -95,7 +85,7 @@ StringMap published_settings(Workspace& workspace, const Strings& spark_options)
     const Strings& secrets = published->environment.secret_names;
     if (!secrets.empty())
         workspace.reporter().warning("each job's driver needs these secrets as variables: " + join(secrets, ", "));
-    SubmitLine line({}, published->record.settings, {});
+    SubmitLine line({}, shareable_settings(published->record.settings, k_give_with_each_job, workspace.reporter()), {});
     wire_published(line, published->address.root, published->record.files);
     return line.settings();
 }

@@ -1,27 +1,16 @@
 #include "diagnose/explain/evidence.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
 
 constexpr size_t k_longest_quote = 420;
 constexpr size_t k_lead_in = 120;
-
-std::string without_secrets(std::string_view text) {
-    static const RE2 k_assignment(
-        R"((?i)((?:password|passwd|pwd|secret|token|signature|\bsig|credentials?|(?:api|access|account|secret)[._-]?key))"
-        R"((?:=|["']: ?["'])["']?|Bearer |/t/)[^\s&;,"')]+)",
-        RE2::Latin1);
-    std::string masked = without_credentials(text);
-    RE2::GlobalReplace(&masked, k_assignment, "\\1***");
-    return masked;
-}
 
 // Moves a cut back to the start of a UTF-8 character.
 size_t whole_character(std::string_view text, size_t place) {
@@ -33,7 +22,7 @@ size_t whole_character(std::string_view text, size_t place) {
 
 std::string quote_line(std::string_view line, uint64_t number, size_t focus) {
     // Masking comes first: a cut could part a secret from the name that gives it away.
-    std::string masked = replace_all(without_secrets(line), "\r", "^M");
+    std::string masked = replace_all(with_credentials_masked(line, "***"), "\r", "^M");
     std::ranges::replace_if(masked, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
     const size_t shrunk = line.size() - std::min(line.size(), masked.size());
     const size_t wanted = focus - std::min(focus, shrunk + k_lead_in);

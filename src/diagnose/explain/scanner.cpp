@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/explain/evidence.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood {
 namespace {
@@ -94,7 +95,7 @@ bool Scanner::applies(const Sign& sign, std::string_view line) {
     if (!sign.subject.empty()) sighting.values.emplace("subject", sign.subject);
     if (sign.lookup != nullptr) look_up(*sign.lookup, sighting);
     if (sighting.cause == nullptr) return false;
-    for (auto& [name, value] : sighting.values) value = without_credentials(value).substr(0, k_longest_value);
+    for (auto& [name, value] : sighting.values) value = with_public_addresses(value).substr(0, k_longest_value);
     sighting.tolerated = !is_settled(m_sightings, sighting) && is_tolerated(line, match->start);
     record(std::move(sighting), sign, match->start);
     return sign.tier != Tier::circumstance;

@@ -4,9 +4,6 @@
 
 namespace fatwood {
 
-// For a variable, a Java property or an option: "AWS_SECRET_ACCESS_KEY", "fs.s3a.secret.key", "--password".
-bool names_a_credential(std::string_view name);
-
 // Keeps credentials out of what a node reports.
 class Mask {
 public:

@@ -5,16 +5,6 @@
 namespace fatwood {
 namespace {
 
-TEST(Mask, KnowsCredentialsByName) {
-    for (const char* name : {"AWS_SECRET_ACCESS_KEY", "PGPASSWORD", "HF_TOKEN", "fs.azure.account.key.x", "DB_PASS",
-                             "MYSQL_PWD", "apiKey", "--password", "SENTRY_DSN", "sessionToken"}) {
-        EXPECT_TRUE(names_a_credential(name)) << name;
-    }
-    for (const char* name :
-         {"PATH", "PWD", "OLDPWD", "TOKENIZERS_PARALLELISM", "KEYBOARD", "GIT_AUTHOR_NAME", "COMPASS"})
-        EXPECT_FALSE(names_a_credential(name)) << name;
-}
-
 TEST(Mask, HidesASecretWhereverItAppears) {
     const Mask mask({{"COLOUR", "teal"}, {"API_TOKEN", "abcdefgh1"}, {"USE_AUTH", "true"}}, {"COLOUR"});
     EXPECT_EQ(mask.variable("COLOUR", "teal"), "********");
