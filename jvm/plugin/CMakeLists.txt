@@ -12,7 +12,7 @@ add_custom_command(OUTPUT ${here}/classpath
 add_custom_command(OUTPUT ${here}/classes.stamp
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${here}/classes
     COMMAND sh -c "path=$(cat classpath) && exec \"$0\" -cp \"$path\" \"$@\"" ${JAVAC} -J-XX:TieredStopAtLevel=1
-            --release 8 -Xlint:all,-options,-path -Werror -proc:none -d ${here}/classes ${sources}
+            --release 8 -Xlint:all,-classfile,-options,-path -Werror -proc:none -d ${here}/classes ${sources}
     COMMAND ${CMAKE_COMMAND} -E touch ${here}/classes.stamp
     DEPENDS ${here}/classpath ${sources}
     COMMENT "Compiling the Spark plugin"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import shutil
 import weakref
 from typing import TYPE_CHECKING, Any, Callable
 
@@ -19,6 +20,7 @@ class LiveSession:
     def __init__(self, context: Any) -> None:
         self._context: Any = weakref.proxy(context)
         self._attached = ""
+        self._secrets_address = ""
         self.manifest: str | None = None
         self.profile: str | None = None
 
@@ -47,7 +49,11 @@ class LiveSession:
             "is_local": scala.isLocal(),
             "shipped": (scala.listFiles().mkString("\n") + "\n" + scala.listJars().mkString("\n")).splitlines(),
             "files_folder": context._jvm.org.apache.spark.SparkFiles.getRootDirectory(),
-            "workers": {"python": context.pythonExec, "variables": context.environment},
+            "workers": {
+                "python": context.pythonExec,
+                "variables": dict(context.environment),
+                "secrets_address": self._secrets_address,
+            },
             "attached": self._attached,
         }
 
@@ -57,6 +63,7 @@ class LiveSession:
             "add_jar": self.add_jar,
             "ask_driver": self.ask_driver,
             "ask_executors": self.ask_executors,
+            "open_attachment": self.open_attachment,
             "switch_workers": self.switch_workers,
         }
 
@@ -70,12 +77,25 @@ class LiveSession:
     def ask_driver(self, jar: str, order: str) -> str:
         return str(_inspection(self._context._gateway, jar).askDriver(order))
 
-    def ask_executors(self, jar: str, order: str, seconds: int) -> list[str]:
-        return list(_inspection(self._context._gateway, jar).askExecutors(self._context._jsc, order, seconds))
+    def ask_executors(self, jar: str, order: str, secrets_address: str, seconds: int) -> list[str]:
+        inspection = _inspection(self._context._gateway, jar)
+        return list(inspection.askExecutors(self._context._jsc, order, secrets_address, seconds))
 
-    def switch_workers(self, python: str, variables: dict[str, str], description: str) -> None:
+    def open_attachment(self, jar: str, secrets: str) -> str:
+        return str(_inspection(self._context._gateway, jar).attach(self._context._jsc, secrets))
+
+    def switch_workers(
+        self, python: str, variables: dict[str, str], secrets_address: str, description: str, late: dict[str, str]
+    ) -> None:
+        """`late` says how an executor that has yet to be set up does that. It is empty in local mode."""
+        carrier = {}
+        if late:
+            inspection = _inspection(self._context._gateway, late["jar"])
+            carrier = inspection.workerVariables(late["attachment"], bool(secrets_address), late["order"])
+        carrier.update(variables)
         self._context.pythonExec = python
-        self._context.environment = variables
+        self._context.environment = carrier
+        self._secrets_address = secrets_address
         self._attached = description
 
 
@@ -83,7 +103,11 @@ class LiveSession:
 def _inspection(gateway: Any, jar: str) -> Any:
     """addJar does not reach the driver's own class path. Py4J knows classes by name, so this one is loaded once."""
     java = gateway.jvm.java
+    # A copy lasts as long as the JVM, whatever becomes of the cache, and has a path that any locale can spell.
+    copy = java.io.File.createTempFile("fatwood-", ".jar")
+    copy.deleteOnExit()
+    shutil.copyfile(jar, copy.getPath())
     urls = gateway.new_array(java.net.URL, 1)
-    urls[0] = java.net.URL(jar)
+    urls[0] = copy.toURI().toURL()
     loader = java.net.URLClassLoader(urls, java.lang.Thread.currentThread().getContextClassLoader())
     return loader.loadClass("fatwood.inspect.SessionInspection").newInstance()

@@ -48,6 +48,7 @@ int dispatch(const Strings& words) {
     if (command == "layers" && words.size() == 3) return print_layer_names(words[2]);
     if (command == "probe") return answer_probe();
     if (command == "attach") return answer_attach();
+    if (command == "attach-late") return attach_late();
     if (command == "probe-session") return answer_session_probe();
     if (command == "survey") return answer_survey();
     throw Error("this program is run by fatwood and its Spark plugin").as_usage();

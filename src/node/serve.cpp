@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/process.hpp"
+#include "base/url.hpp"
 #include "node/channel.hpp"
 #include "node/init_scripts.hpp"
 #include "node/launcher.hpp"
@@ -29,11 +30,23 @@ AssemblyContext context_for(const Environment& environment, const Store& store, 
     return context;
 }
 
+// Java resolves a native library's links before it loads it, so it must be able to spell the real path.
+Store choose_store(const Environment& environment, StoreSettings settings, Channel& channel) {
+    settings.path = percent_decoded(settings.path);
+    Store store = Store::choose(settings, channel);
+    if (environment.libraries.empty() || is_ascii(store.home().native()) || channel.ask("encoding") != k_ascii_encoding)
+        return store;
+    Store plain = Store::choose({fmt::format("/var/tmp/fatwood-{}", geteuid()), settings.limit}, channel);
+    channel.warning(fmt::format("using the store {}: with no locale, Java cannot load native libraries from {}",
+                                plain.home(), store.home()));
+    return plain;
+}
+
 [[noreturn]] void set_up_and_hold(Channel& channel, const fs::path& launcher_folder, const StoreSettings& settings,
                                   Role role) {
     const auto start = std::chrono::steady_clock::now();
     const Environment environment = environment_from_json(Json::parse(channel.ask("environment"), "the environment"));
-    const Store store = Store::choose(settings, channel);
+    const Store store = choose_store(environment, settings, channel);
     // Tools that keep a cache under HOME would fail. YARN removes the container's folder with the container.
     if (variable("HOME") == k_yarn_home) setenv("HOME", fs::current_path().c_str(), 1);
     const Assembled assembled = assemble(environment, context_for(environment, store, channel, role));
@@ -48,7 +61,9 @@ AssemblyContext context_for(const Environment& environment, const Store& store, 
                                      {"seconds", taken.count()}});
     channel.send_event("ready", ready);
     channel.note(describe_ready(ready));
-    for (const std::string& jar : environment.jars) channel.tell(fmt::format("jar {}", assembled.prefix / jar));
+    // Through the launcher folder's link, a JVM with no locale reaches a path that it cannot spell.
+    const fs::path prefix = is_ascii(assembled.prefix.native()) ? assembled.prefix : "prefix";
+    for (const std::string& jar : environment.jars) channel.tell(fmt::format("jar {}", prefix / jar));
     channel.tell("ready");
     wait_for_ever();
 }
@@ -64,6 +79,10 @@ AssemblyContext context_for(const Environment& environment, const Store& store, 
 }
 
 }  // namespace
+
+bool is_ascii(std::string_view text) {
+    return std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; });
+}
 
 std::string describe_ready(const Json& details) {
     const size_t layers = details["fetched_packages"].items().size();

@@ -6,12 +6,13 @@
 #include "node/activation.hpp"
 #include "node/launcher.hpp"
 #include "spark/driver_jars.hpp"
+#include "spark/locale.hpp"
 
 namespace fatwood {
 namespace {
 
 void wire_plugin(SubmitLine& line, const Wiring& wiring) {
-    const fs::path jar = embedded_path(wiring.cache, "fatwood-plugin.jar");
+    const fs::path jar = embedded_path(wiring.job_folder, "fatwood-plugin.jar");
     line.append("spark.jars", file_url(jar), ',');
     line.append("spark.driver.extraClassPath", jar, ':');
     // Unlike spark.plugins, this list survives a job that names plugins of its own.
@@ -69,6 +70,7 @@ StringMap variables_for_spark(const SparkInstallation& spark, const fs::path& ja
     StringMap variables = current_variables();
     variables["SPARK_HOME"] = spark.home;
     variables.insert({{"JAVA_HOME", java_home}, {"SPARK_SCALA_VERSION", spark.scala}});
+    give_java_a_locale(variables);
     return variables;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/process.hpp"
 #include "build/secrets.hpp"
+#include "spark/locale.hpp"
 #include "workflow/checked_job.hpp"
 #include "workflow/publish.hpp"
 
@@ -54,7 +55,7 @@ void read_reports(Workspace& workspace, HadoopStorage& staging, const std::strin
     };
     EventFollower(scratch.path(), handle, reporter).finish();
     // YARN tries an application again, so one that failed at first may have succeeded.
-    if (status != 0 && report.failure()) throw *report.failure();
+    if (status != 0 && report.fatal_failure()) throw *report.fatal_failure();
     scripts.warn_of_unfinished();
     if (status != 0 && !application.empty()) {
         reporter.status(
@@ -98,6 +99,7 @@ int launch_in_cluster(Workspace& workspace, const JobRequest& request, SubmitLin
     Command command{.arguments = spark_submit_command(line, client.spark.home / "bin/spark-submit", job_folder.path()),
                     .variables = client.variables,
                     .on_output = request.on_output};
+    give_java_a_locale(*command.variables, line.properties());
     const File credentials = give_secrets(secrets, *command.variables);
     const int status = run_attached(command, {Stream::output, Stream::errors});
     // A signal ends only the client, and the application goes on.

@@ -107,7 +107,7 @@ int launch_plain(Workspace& workspace, const JobRequest& request, const fs::path
     const SparkInstallation spark = spark_to_run(workspace);
     SubmitLine line(request.arguments, workspace.manifest().spark, conf_folder_of(spark));
     refuse_unsupported(line);
-    line.append("spark.jars", file_url(embedded_path(workspace.cache(), "fatwood-plugin.jar")), ',');
+    line.append("spark.jars", file_url(embedded_path(folder, "fatwood-plugin.jar")), ',');
     request.adjust(line, folder);
     const Command command{.arguments = spark_submit_command(line, spark.home / "bin" / "spark-submit", folder),
                           .variables = variables_for_spark(spark, java_home(workspace)),
@@ -155,7 +155,8 @@ InspectionResult inspect_cluster(Workspace& workspace, const Inspection& inspect
     JobRequest request{.spark_program = "spark-submit",
                        .arguments = application_arguments(inspection.spark_options),
                        .runs_no_task = true};
-    const TempDir folder(workspace.cache() / "tmp");
+    Reporter silent;
+    const TempDir folder(Store::choose({}, silent).scratch());
 
     SparkOutput output(workspace.reporter());
     std::map<std::string, Error> set_up_failures;

@@ -67,13 +67,22 @@ void SetUpReport::handle(const JobEvent& event) {
             m_reporter.status(fmt::format("{} {}", event.node(), describe_ready(event.details)));
         const Strings fetched = event.details["fetched_packages"].strings();
         if (!fetched.empty()) m_reporter.verbose(fmt::format("{} fetched {}", event.node(), join(fetched, ", ")));
-    } else if (event.kind() == "warning") {
+    } else if (event.kind() == "warning" || event.kind() == "dropped") {
+        if (event.kind() == "dropped" && m_done_and_total.erase(event.executor) > 0) show_progress();
         m_reporter.warning(fmt::format("{}: {}", event.node(), event.details["message"].text()));
-    } else if (event.kind() == "failed" && !m_failure) {
-        m_failure = describe_failure(event);
-    } else if (event.kind() == "ending" && !m_failure) {
-        m_failure = Error("set-up failed on {}", event.node()).with_hint("the cause is in the job's output above");
+    } else if (event.kind() == "failed") {
+        m_failures.insert_or_assign(event.executor, describe_failure(event));
     }
+    const bool ends_job = event.kind() == "ending" || (event.kind() == "failed" && event.executor == "driver");
+    if (!ends_job || m_fatal_failure) return;
+    m_fatal_failure =
+        m_failures.contains(event.executor)
+            ? m_failures.at(event.executor)
+            : Error("set-up failed on {}", event.node()).with_hint("the cause is in the job's output above");
+}
+
+std::optional<Error> SetUpReport::any_failure() const {
+    return m_failures.empty() ? std::nullopt : std::optional(m_failures.begin()->second);
 }
 
 void SetUpReport::show_progress() {

@@ -37,19 +37,22 @@ private:
     std::jthread m_thread;
 };
 
-// Tells the user how the executors' set-up is going, and remembers the first failure.
+// Tells the user how the executors' set-up is going, and remembers the failures.
 class SetUpReport {
 public:
     explicit SetUpReport(Reporter& reporter) : m_reporter(reporter) {}
     void handle(const JobEvent& event);
-    const std::optional<Error>& failure() const { return m_failure; }
+    // The one that ended the job. An executor that fails once tasks have run is only dropped.
+    const std::optional<Error>& fatal_failure() const { return m_fatal_failure; }
+    std::optional<Error> any_failure() const;
 
 private:
     void show_progress();
 
     Reporter& m_reporter;
     std::map<std::string, std::pair<uint64_t, uint64_t>> m_done_and_total;
-    std::optional<Error> m_failure;
+    std::map<std::string, Error> m_failures;  // by executor
+    std::optional<Error> m_fatal_failure;
 };
 
 }  // namespace fatwood

@@ -6,9 +6,11 @@
 #include "build/secrets.hpp"
 #include "node/launcher.hpp"
 #include "spark/driver_jars.hpp"
+#include "spark/locale.hpp"
 #include "spark/wiring.hpp"
 #include "workflow/checked_job.hpp"
 #include "workflow/cluster_launch.hpp"
+#include "workflow/held_files.hpp"
 #include "workflow/job_packages.hpp"
 #include "workflow/prepare.hpp"
 #include "workflow/target_spark.hpp"
@@ -37,12 +39,12 @@ Strings command_for(const JobRequest& request, const SubmitLine& line, const Wir
 }
 
 int run_watched(Workspace& workspace, const JobRequest& request, const Command& command, const fs::path& job_folder,
-                ScriptWatch& scripts, const std::function<void()>& replace_layers) {
+                ScriptWatch& scripts, const std::function<void(const Digest&)>& replace_layer) {
     SetUpReport report(workspace.reporter());
     const auto handle = [&](const JobEvent& event) {
         report.handle(event);
         scripts.handle(event);
-        if (event.kind() == "damaged") replace_layers();
+        if (event.kind() == "damaged") replace_layer(Digest::from_hex(event.details["layer"].text()));
         if (request.on_event) request.on_event(event);
     };
     EventFollower events(job_folder, handle, workspace.reporter());
@@ -51,8 +53,8 @@ int run_watched(Workspace& workspace, const JobRequest& request, const Command& 
         request.on_output ? run_attached(command, {Stream::output, Stream::errors}) : run_attached(command);
     events.finish();
     // A driver's Python outlives a JVM that exits or is killed.
-    if (status != 0 || report.failure()) end_orphans();
-    if (report.failure() && !request.runs_no_task) throw *report.failure();
+    if (status != 0 || report.fatal_failure()) end_orphans();
+    if (report.fatal_failure() && !request.runs_no_task) throw *report.fatal_failure();
     scripts.warn_of_unfinished();
     return status;
 }
@@ -70,9 +72,9 @@ Prepared prepare_job(Workspace& workspace, const JobRequest& request, SubmitLine
 int launch_job(Workspace& workspace, const JobRequest& request) {
     const Strings options = request.spark_program.empty() ? Strings() : request.arguments;
     const auto published = open_published(workspace, options);
-    const SparkInstallation spark = spark_to_run(workspace);
+    SparkInstallation spark = spark_to_run(workspace);
     SubmitLine line(options, workspace.manifest().spark, conf_folder_of(spark));
-    const fs::path java = java_home(workspace);
+    fs::path java = java_home(workspace);
     if (line.starts_no_job()) {
         Command command{.arguments = options, .variables = variables_for_spark(spark, java)};
         command.arguments.insert(command.arguments.begin(), spark.home / "bin" / request.spark_program);
@@ -89,17 +91,15 @@ int launch_job(Workspace& workspace, const JobRequest& request) {
     const Prepared prepared = prepare_job(workspace, request, line, published);
     const Store store =
         Store::choose({line.get("spark.fatwood.store"), line.get("spark.fatwood.store.limit")}, workspace.reporter());
-    const Assembled driver = assemble_for_driver(workspace, prepared, store, set_up);
     const TempDir job_folder(store.scratch());
+    HeldEnvironment held(prepared.environment(), workspace.cache(), job_folder.path());
+    spark.home = held_home(spark.home, workspace.cache(), job_folder.path());
+    java = held_home(java, workspace.cache(), job_folder.path());
+    const Assembled driver = assemble_for_driver(workspace, prepared, store, set_up);
     const File launcher = install_launcher(job_folder.path() / k_launcher_folder,
-                                           embedded_path(workspace.cache(), "fatwood-node"), driver);
+                                           embedded_path(job_folder.path(), "fatwood-node"), driver);
 
-    const Wiring wiring{spark,
-                        prepared.environment(),
-                        driver,
-                        LayerCache(workspace.cache()).description_of(prepared.environment()),
-                        job_folder.path(),
-                        workspace.cache()};
+    const Wiring wiring{spark, prepared.environment(), driver, held.description(), job_folder.path()};
     StringMap variables = wire_job(line, wiring);
     if (published)
         line.set("spark.fatwood.published", published->address.root + "/" + published->record.files.description);
@@ -108,14 +108,17 @@ int launch_job(Workspace& workspace, const JobRequest& request) {
     variables["JAVA_HOME"] = java;
     if (request.adjust) request.adjust(line, job_folder.path());
     const Strings arguments = command_for(request, line, wiring, variables);
+    give_java_a_locale(variables, line.properties() + join(arguments, " "));
     workspace.reporter().verbose(fmt::format("starting {} in {}", arguments[0], driver.prefix));
     const Command command{.arguments = arguments, .variables = variables, .on_output = request.on_output};
-    return run_watched(workspace, request, command, job_folder.path(), scripts, [&] {
+    return run_watched(workspace, request, command, job_folder.path(), scripts, [&](const Digest& layer) {
+        LayerCache(workspace.cache()).discard(layer);
         if (published) {
             fetch_published(workspace, *published);
         } else {
             build_environment(workspace.sources(), prepared.lock);
         }
+        held.hold(layer);
     });
 }
 

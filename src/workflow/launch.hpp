@@ -29,7 +29,7 @@ Prepared prepare_job(Workspace& workspace, const JobRequest& request, SubmitLine
                      const std::optional<Published>& published);
 
 // Locks, builds and assembles as needed, then runs the job with the environment on its driver and executors.
-// Returns the job's status. An executor that cannot be set up is an Error.
+// Returns the job's status. An executor that cannot be set up before the first task is an Error.
 int launch_job(Workspace& workspace, const JobRequest& request);
 
 }  // namespace fatwood

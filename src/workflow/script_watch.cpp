@@ -14,6 +14,7 @@ void ScriptWatch::on_driver(ScriptRun run) {
 
 std::optional<ScriptRun> ScriptWatch::keep(const JobEvent& event) {
     m_log.add_application(event.application);
+    if (event.kind() == "dropped") m_dropped_nodes.insert(event.node());
     if (event.kind() != "script") return std::nullopt;
     ScriptRun run = script_run_from_json(event.details);
     run.application = event.application;
@@ -45,7 +46,9 @@ Error ScriptWatch::named(const Error& error) {
 
 void ScriptWatch::warn_of_unfinished() {
     ScriptRuns runs = m_log.runs();
-    std::erase_if(runs, [](const ScriptRun& run) { return run.state != ScriptState::unfinished; });
+    std::erase_if(runs, [&](const ScriptRun& run) {
+        return run.state != ScriptState::unfinished || m_dropped_nodes.contains(run.node());
+    });
     if (runs.empty()) return;
     m_reporter.warning(fmt::format(
         "the job ended while the init script '{}' was still running on {}{}; see `fatwood logs`", runs[0].script,

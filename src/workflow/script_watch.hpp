@@ -27,6 +27,7 @@ private:
     Reporter& m_reporter;
     RunLog m_log;
     std::set<std::string> m_announced;
+    std::set<std::string> m_dropped_nodes;
 };
 
 }  // namespace fatwood

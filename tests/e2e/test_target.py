@@ -80,21 +80,24 @@ def test_offline_with_no_spark_says_what_to_do(project, tmp_path):
 def test_machine_with_no_spark_java_or_python_runs_a_job(project, tmp_path):
     without(project, tmp_path, "spark", "pyspark", "java", "python")
     cache = tmp_path / "cache"
-    project.variables["FATWOOD_CACHE"] = str(cache)
+    project.variables.update(FATWOOD_CACHE=str(cache), FATWOOD_STORE=str(tmp_path / "store"))
     project.manifest('python.packages = ["six==1.16.0"]')
     project.write(
         "job.py",
         """
+        import shutil, sys
         from pyspark import SparkContext
+        for folder in sys.argv[1:]:
+            shutil.rmtree(folder)
         sc = SparkContext()
         six = sc.parallelize([1]).map(lambda _: __import__("six").__version__).first()
         print(sc.version, six, sc._jvm.System.getProperty("java.home"))
         """,
     )
     first = project.fatwood("submit", "--master", "local[1]", "job.py")
-    assert f"3.5.5 1.16.0 {cache}/java-v1" in first.stdout
+    assert "3.5.5 1.16.0 /" in first.stdout and "/java-v1/17/" in first.stdout
     assert "Spark 3.5.5 is not on this machine: fetching" in first.stderr
     assert "Java 17 is not on this machine: fetching" in first.stderr
-    again = project.fatwood("--offline", "submit", "--master", "local[1]", "job.py")
-    assert "fetching" not in again.stderr
-    shutil.rmtree(cache)
+    # This job deletes the cache, from which its own Spark and Java came.
+    again = project.fatwood("--offline", "submit", "--master", "local[1]", "job.py", cache)
+    assert "fetching" not in again.stderr and "3.5.5 1.16.0 /" in again.stdout

@@ -87,6 +87,32 @@ def test_a_failed_set_up_ends_the_application(project, mode, side):
     assert "out of luck" in project.fatwood("logs", "--failed").stdout
 
 
+def test_in_cluster_mode_a_set_up_that_fails_after_the_first_task_is_only_a_warning(project, yarn):
+    signs = yarn.folder / "signs"
+    signs.mkdir()
+    signs.chmod(0o777)
+    # The second node to come waits for a task to run on the first.
+    text = f"mkdir {signs}/first || {{ until [ -e {signs}/task ]; do sleep 0.1; done; echo out of luck; exit 3; }}"
+    write_project(project).manifest(MANIFEST + script("broken", text, on="executors"))
+    project.write(
+        "job.py",
+        f"""
+        import os, time, pyspark
+        sc = pyspark.SparkContext()
+        sc.parallelize([0], 1).foreach(lambda _: os.mkdir("{signs}/task"))
+        scheduler, profile = sc._jsc.sc().schedulerBackend(), sc._jsc.sc().resourceProfileManager().defaultResourceProfile()
+        while scheduler.maxNumConcurrentTasks(profile) > 1:
+            time.sleep(0.1)
+        assert sc.range(4, numSlices=4).sum() == 6
+        sc.stop()
+        """,
+    )
+    errors = project.fatwood("submit", *on_yarn("cluster"), "job.py").stderr
+    assert re.search(
+        r"warning: localhost \(executor \d+\): set-up failed, so it gets no tasks: .*\n.*out of luck", errors
+    )
+
+
 def test_a_second_application_from_hdfs_transfers_no_layer(project, yarn, tmp_path):
     # By way of a folder, as across an air gap.
     folder_address = write_project(project).fatwood("publish", "usb").stdout.strip()

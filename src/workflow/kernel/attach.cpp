@@ -48,13 +48,10 @@ void warn_of_what_stays(Workspace& workspace, const LiveSession& session, const 
 }
 
 // The interpreter that the session had before fatwood is the one to run where the environment has none.
-Workers next_workers(const LiveSession& session, const StringMap& secrets) {
+Workers next_workers(const LiveSession& session) {
     Workers workers = session.workers();
     if (!session.environment()) workers.variables["FATWOOD_JOB_PYTHON"] = workers.python;
-    if (const auto earlier = session.environment()) {
-        for (const std::string& name : earlier->secret_names) workers.variables.erase(name);
-    }
-    for (const auto& [name, value] : secrets) workers.variables[name] = value;
+    workers.secrets_address.clear();
     return workers;
 }
 
@@ -80,7 +77,11 @@ void ship_layers(Workspace& workspace, LiveSession& session, const Environment& 
 
 std::vector<JobEvent> assemble_on_executors(Workspace& workspace, LiveSession& session, const Workers& workers) {
     std::vector<JobEvent> events;
-    for (const NodeAnswer& node : session.ask_executors({"attach", workers.to_json()}, std::chrono::seconds(0))) {
+    for (const NodeAnswer& node : session.ask_executors({"attach", workers.to_json()}, workers.secrets_address, {})) {
+        if (node.silence == k_dropped) {
+            workspace.reporter().warning(fmt::format("{}: {}", node.name(), node.silence));
+            continue;
+        }
         if (node.silence == k_busy) {
             workspace.reporter().status(node.name() + " is busy, and will be set up by its next Python task");
             continue;
@@ -93,7 +94,7 @@ std::vector<JobEvent> assemble_on_executors(Workspace& workspace, LiveSession& s
     return events;
 }
 
-// A launcher would set its executor up anyway, but a failure would then show in some later task, in Spark's words.
+// A task would set its executor up anyway, but a fault of the environment would then cost every executor in turn.
 void set_up_executors(Workspace& workspace, LiveSession& session, const Environment& environment,
                       const Workers& workers, ScriptWatch& scripts) {
     // The plugin has put the first environment's layers in each store, less any files that another layer hid.
@@ -108,7 +109,8 @@ void set_up_executors(Workspace& workspace, LiveSession& session, const Environm
         scripts.handle(event);
         report.handle(event);
     }
-    if (report.failure()) throw Error(*report.failure()).with_detail("the session keeps the environment that it had");
+    if (auto failure = report.any_failure())
+        throw failure->with_detail("the session keeps the environment that it had");
 }
 
 }  // namespace
@@ -130,20 +132,24 @@ void attach_to_session(Workspace& workspace, const Kernel& kernel) {
     const Store store = Store::choose(settings, workspace.reporter());
     const Assembled driver = assemble_for_driver(workspace, prepared, store, set_up);
     const TempDir folder(store.scratch());
-    Workers workers = next_workers(session, set_up.secrets);
+    Workers workers = next_workers(session);
+    std::string attachment;
     File launcher;
-    const fs::path node_program = embedded_path(workspace.cache(), "fatwood-node");
+    const fs::path node_program = embedded_path(folder.path(), "fatwood-node");
     if (session.is_local()) {
+        // The launcher sets what differs from our own variables, and the JVM may have an older value of a secret.
+        for (const std::string& name : environment.secret_names) unsetenv(name.c_str());
         launcher = install_launcher(folder.path() / k_launcher_folder, node_program, driver);
         workers.python = folder.path() / k_launcher_folder / "python";
     } else {
         workers.python =
             "./" + ship_launcher(session, node_program, describe_attachment(environment, settings), folder.path());
+        attachment = session.open_attachment(set_up.secrets);
+        if (!set_up.secrets.empty()) workers.secrets_address = attachment;
         set_up_executors(workspace, session, environment, workers, scripts);
     }
     activate_kernel(workspace, kernel, environment, driver.prefix, driver.variables);
-    const fs::path description = LayerCache(workspace.cache()).description_of(environment);
-    kernel.call("switch_workers", workers.to_json().set("description", description.native()));
+    session.switch_workers(workers, environment, attachment);
     workspace.reporter().status(
         "attached. UDFs that were already used or registered, and DataFrames and RDDs built before now, keep the old "
         "Python and can hold new UDFs to it: define them again");

@@ -2,6 +2,7 @@
 
 #include "base/embedded.hpp"
 #include "base/url.hpp"
+#include "node/attached.hpp"
 #include "workflow/doctor.hpp"
 #include "workflow/kernel/driver.hpp"
 
@@ -13,7 +14,8 @@ constexpr std::chrono::seconds k_doctors_patience{60};
 NodeAnswer answer_in(const std::string& line) {
     Strings fields = split(line, '\t');
     fields.resize(4);
-    return {fields[0], fields[1], fields[3], fields[2] == "busy" ? k_busy : fields[2]};
+    return {fields[0], fields[1], fields[3],
+            value_or({{"busy", k_busy}, {"dropped", k_dropped}}, fields[2], fields[2])};
 }
 
 std::optional<Environment> environment_at(const std::string& description) {
@@ -35,7 +37,8 @@ bool LiveSession::is_local() const {
 }
 
 Workers LiveSession::workers() const {
-    return {m_kernel.facts["workers"]["python"].text(), m_kernel.facts["workers"]["variables"].string_map()};
+    const Json& facts = m_kernel.facts["workers"];
+    return {facts["python"].text(), facts["variables"].string_map(), facts["secrets_address"].text()};
 }
 
 std::optional<Environment> LiveSession::first_environment() const {
@@ -68,19 +71,39 @@ Json LiveSession::arguments_for(const NodeOrder& order) {
     if (m_shipped.insert(m_jar.filename()).second)
         m_kernel.call("add_jar", Json::object({{"url", hand_over(m_jar.filename(), m_jar)}}));
     const std::string text = fmt::format("{}\n{}\n{}", order.command, join(order.classes, " "), order.request.dump());
-    return Json::object({{"jar", file_url(m_jar)}, {"order", text}});
+    return Json::object({{"jar", m_jar.native()}, {"order", text}});
 }
 
 NodeAnswer LiveSession::ask_driver(const NodeOrder& order) {
     return answer_in(m_kernel.call("ask_driver", arguments_for(order)).text());
 }
 
-std::vector<NodeAnswer> LiveSession::ask_executors(const NodeOrder& order, std::chrono::seconds patience) {
-    const Json lines = m_kernel.call("ask_executors", arguments_for(order).set("seconds", patience.count()));
+std::vector<NodeAnswer> LiveSession::ask_executors(const NodeOrder& order, const std::string& secrets_address,
+                                                   std::chrono::seconds patience) {
+    const Json lines = m_kernel.call(
+        "ask_executors", arguments_for(order).set("secrets_address", secrets_address).set("seconds", patience.count()));
     std::vector<NodeAnswer> answers;
     std::ranges::transform(lines.strings(), std::back_inserter(answers), answer_in);
     std::ranges::sort(answers, {}, [](const NodeAnswer& node) { return parse_integer(node.executor).value_or(0); });
     return answers;
+}
+
+std::string LiveSession::open_attachment(const StringMap& secrets) {
+    const Json arguments = Json::object({{"jar", m_jar.native()}, {"secrets", encode_secrets(secrets)}});
+    return m_kernel.call("open_attachment", arguments).text();
+}
+
+void LiveSession::switch_workers(const Workers& workers, const Environment& environment,
+                                 const std::string& attachment) {
+    const fs::path description =
+        fs::path(m_kernel.facts["files_folder"].text()) / fmt::format("fatwood-{}.json", environment.id().hex());
+    write_file(description, to_json(environment).dump(), 0600);
+    Json late = Json::object();
+    if (!attachment.empty()) late = arguments_for({"attach-late", workers.to_json()}).set("attachment", attachment);
+    m_kernel.call("switch_workers", workers.to_json()
+                                        .set("secrets_address", workers.secrets_address)
+                                        .set("description", description.native())
+                                        .set("late", late));
 }
 
 Examination examine_session(Workspace& workspace, const Kernel& kernel) {
@@ -94,7 +117,8 @@ Examination examine_session(Workspace& workspace, const Kernel& kernel) {
         const auto order_for = [&](const Workers& python) {
             return NodeOrder{"probe-session", python.to_json().set("probe", probe), inspection.order.classes};
         };
-        InspectionResult result{session.ask_executors(order_for(session.workers()), k_doctors_patience)};
+        const Workers workers = session.workers();
+        InspectionResult result{session.ask_executors(order_for(workers), workers.secrets_address, k_doctors_patience)};
         const Workers own{facts["executable"].text(), facts["variables"].string_map()};
         result.nodes.insert(result.nodes.begin(), session.ask_driver(order_for(own)));
         return result;

@@ -8,8 +8,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -22,7 +24,7 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 
-/** Serves the environment to executors, passes their reports on, and ends the job when one cannot be set up. */
+/** Serves the environment to executors, passes their reports on, and decides what one's failed set-up costs. */
 final class DriverSide implements DriverPlugin {
     private static final String LIBRARY_PATH = "spark.executor.extraLibraryPath";
     private static final int SECONDS_TO_REBUILD = 100;
@@ -31,12 +33,16 @@ final class DriverSide implements DriverPlugin {
     private final CountDownLatch started = new CountDownLatch(1);
     private final AtomicBoolean ending = new AtomicBoolean();
     private final Set<String> replacedLayers = new HashSet<>();
+    private final Map<String, String> publicKeys = new HashMap<>();
+    private SparkContext context;
     private SparkConf conf;
     private EnvironmentSource environment;
     private Events events;
+    private Roster roster;
 
     @Override
     public Map<String, String> init(SparkContext context, PluginContext plugin) {
+        this.context = context;
         conf = context.conf();
         String launcher = "./fatwood-env";
         try {
@@ -58,6 +64,7 @@ final class DriverSide implements DriverPlugin {
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         }
+        roster = Roster.start(context, this::warn);
         conf.set(Settings.PYTHON, launcher + "/python");
         conf.set(Settings.RUN, launcher + "/run");
         return Collections.singletonMap(ExecutorSide.LAUNCHER_FOLDER, launcher);
@@ -103,8 +110,9 @@ final class DriverSide implements DriverPlugin {
 
     /** A message is the executor's id, its host, a kind, and the rest of fatwood-node's line. */
     @Override
-    public Object receive(Object message) throws IOException, InterruptedException {
+    public Object receive(Object message) throws IOException, InterruptedException, GeneralSecurityException {
         String[] parts = (String[]) message;
+        Roster.requireKnown(context, parts[0]);
         switch (parts[2]) {
             case "ask":
                 return answer(parts[0], parts[1], parts[3].split(" "));
@@ -112,20 +120,36 @@ final class DriverSide implements DriverPlugin {
             case "note":
                 report(parts[2], parts[0], parts[1], parts[3]);
                 return new byte[0];
+            case "begins":
+                roster.setUpBegins(parts[0], parts[1]);
+                return new byte[0];
+            case "ends":
+                roster.setUpEnds(parts[0]);
+                return new byte[0];
             case "failed":
-                endJob(parts[0], parts[1], parts[3]);
+                // Before the first task, the fault is likely the environment's own, and no work is lost.
+                if (roster.hasRunTask()) {
+                    roster.drop(parts[0], parts[1], parts[3].replace('\t', '\n'));
+                } else {
+                    endJob(parts[0], parts[1], parts[3]);
+                }
                 return new byte[0];
             default:
                 throw new IOException("unknown message " + parts[2]);
         }
     }
 
-    private byte[] answer(String executor, String host, String[] question) throws IOException, InterruptedException {
+    private byte[] answer(String executor, String host, String[] question)
+        throws IOException, InterruptedException, GeneralSecurityException {
         switch (question[0]) {
             case "host":
                 return host.getBytes(StandardCharsets.UTF_8);
             case "secret":
-                return Secrets.value(question[1]);
+                // Anyone can claim an executor's id, but the executor itself asks as soon as it has one.
+                if (!publicKeys.computeIfAbsent(executor, first -> question[2]).equals(question[2])) {
+                    throw new IOException("another process has asked for the secrets as executor " + executor);
+                }
+                return Seal.close(Secrets.value(question[1]), question[2]);
             default:
                 if (question[0].equals("replace") && events.isWatched()) {
                     replaceLayer(executor, host, question[1]);
@@ -137,6 +161,18 @@ final class DriverSide implements DriverPlugin {
 
     private void report(String kind, String executor, String host, String text) throws IOException {
         events.add(kind, conf.get("spark.app.id", ""), executor, host, text);
+    }
+
+    private void warn(String executor, String host, String message) {
+        try {
+            report("event", executor, host, "{\"event\":\"dropped\",\"message\":" + Events.quoted(message) + "}");
+            if (events.isWatched()) {
+                return;
+            }
+        } catch (IOException unsaved) {
+            System.err.println("fatwood: warning: cannot save a node's report: " + unsaved);
+        }
+        Roster.print(executor, host, message);
     }
 
     /** The submitting fatwood builds a layer again when it is gone. */
@@ -154,6 +190,7 @@ final class DriverSide implements DriverPlugin {
 
     /** Only an exit ends the job with a status: the master relaunches failed executors without limit. */
     private void endJob(String executor, String host, String cause) throws IOException {
+        roster.setUpEnds(executor);
         if (ending.getAndSet(true)) {
             return;
         }

@@ -35,6 +35,16 @@ final class Events {
     /** Whether a fatwood on this machine is reading along. */
     boolean isWatched() { return file != null; }
 
+    /** As a string of JSON. */
+    static String quoted(String text) {
+        StringBuilder json = new StringBuilder("\"");
+        for (char letter : text.toCharArray()) {
+            json.append(
+                letter < ' ' || letter == '"' || letter == '\\' ? String.format("\\u%04x", (int) letter) : letter);
+        }
+        return json.append('"').toString();
+    }
+
     /** A "note" says in words what an "event" says in JSON, for the driver's log where nobody reads along. */
     synchronized void add(String kind, String application, String executor, String host, String text)
         throws IOException {

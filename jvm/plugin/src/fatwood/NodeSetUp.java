@@ -2,6 +2,7 @@ package fatwood;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,12 +15,16 @@ final class NodeSetUp {
         byte[] hear(String kind, String text) throws Exception;
     }
 
+    private final File launcherFolder;
     private final NodeProcess node;
     final List<File> jars = new ArrayList<>();
 
     NodeSetUp(File launcherFolder, SparkConf conf, String role) throws IOException {
-        node = new NodeProcess(launcherFolder, "serve", launcherFolder.getPath(), conf.get(Settings.STORE, ""),
-            conf.get(Settings.STORE_LIMIT, ""), role);
+        this.launcherFolder = launcherFolder;
+        // With no locale, Java would pass a question mark for each letter that is not ASCII.
+        String store = URLEncoder.encode(conf.get(Settings.STORE, ""), "UTF-8").replace("+", "%20");
+        node = new NodeProcess(
+            launcherFolder, "serve", launcherFolder.getPath(), store, conf.get(Settings.STORE_LIMIT, ""), role);
     }
 
     /** Returns null when the environment is ready and its jars are loadable, else why it is not. */
@@ -39,8 +44,9 @@ final class NodeSetUp {
                     listener.hear(parts[0], parts[1]);
                     break;
                 case "jar":
-                    jars.add(new File(parts[1]));
-                    Jars.add(new File(parts[1]));
+                    File jar = launcherFolder.toPath().resolve(parts[1]).toFile();
+                    jars.add(jar);
+                    Jars.add(jar);
                     break;
                 default:
                     throw new IOException("fatwood-node said: " + line);
@@ -54,7 +60,9 @@ final class NodeSetUp {
     private void answer(Listener listener, String question) throws IOException {
         byte[] answer;
         try {
-            answer = listener.hear("ask", question);
+            answer = question.equals("encoding")
+                ? System.getProperty("sun.jnu.encoding", "").getBytes(StandardCharsets.UTF_8)
+                : listener.hear("ask", question);
         } catch (Exception | LinkageError error) {
             Throwable cause = error instanceof IOException || error.getCause() == null ? error : error.getCause();
             String text = cause.getClass() == IOException.class ? cause.getMessage() : cause.toString();

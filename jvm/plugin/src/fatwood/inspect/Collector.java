@@ -1,5 +1,6 @@
 package fatwood.inspect;
 
+import fatwood.Roster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,11 +17,13 @@ import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 
 /** The driver's side: hands out orders, and saves answers as they come. */
 final class Collector extends SparkListener implements DriverPlugin {
+    private SparkContext context;
     private Path folder;
     private boolean firstIsTaken;
 
     @Override
     public Map<String, String> init(SparkContext context, PluginContext plugin) {
+        this.context = context;
         folder = Paths.get(context.conf().get(Inspection.FOLDER));
         context.addSparkListener(this);
         if (context.master().startsWith("spark:") || context.master().startsWith("local-cluster")) {
@@ -46,6 +49,7 @@ final class Collector extends SparkListener implements DriverPlugin {
     public Object receive(Object message) throws IOException {
         Object[] parts = (Object[]) message;
         String executor = (String) parts[1];
+        Roster.requireKnown(context, executor.equals("local") ? Roll.DRIVER : executor);
         switch ((String) parts[0]) {
             case "order":
                 Roll.current().started(executor, (String) parts[2]);
