@@ -2,61 +2,25 @@
 
 #include <sys/stat.h>
 
-#include "build/secrets.hpp"
+#include "build/shipped_files.hpp"
 #include "layer/plan.hpp"
 #include "layer/writer.hpp"
 #include "node/overlays.hpp"
-#include "project/field.hpp"
 
 namespace fatwood {
 namespace {
 
 constexpr std::string_view k_recipe = "files-1";
 
-fs::path followed(const fs::path& path) {
-    std::error_code problem;
-    fs::path real = fs::canonical(path, problem);
-    if (problem)
-        throw system_error("read", shown_path(path), problem.value()).with_hint("paths are relative to the manifest");
-    return real;
-}
-
-// A link that leaves the folder would lead nowhere on a node, so what it leads to is shipped in its place.
-void collect(const fs::path& source, const std::string& path, int links_left, std::vector<LayerInput>& inputs) {
-    const fs::path root = followed(source);
-    if (!fs::is_directory(root)) return inputs.push_back(input_from_disk(root, path));
-    if (links_left == 0) throw Error("the symlinks under {} lead in a circle", shown_path(source));
-    if (fs::is_empty(root)) return inputs.push_back({path, EntryKind::folder});
-    for (LayerInput& input : inputs_from_folder(root, path)) {
-        const fs::path inside = input.path.substr(path.size() + 1);
-        if (input.kind == EntryKind::symlink &&
-            !is_contained_path((inside.parent_path() / input.content).lexically_normal().native())) {
-            collect(root / inside, input.path, links_left - 1, inputs);
-        } else {
-            inputs.push_back(std::move(input));
-        }
-        if (inputs.size() > k_most_entries) throw Error("it holds more than {} files", k_most_entries);
-    }
-}
-
-std::vector<LayerInput> inputs_of(const Manifest& manifest, const std::string& path) {
-    constexpr int k_most_nested_links = 4;
-    std::vector<LayerInput> inputs;
-    collect(manifest.folder() / manifest.files.at(path), path, k_most_nested_links, inputs);
-    std::ranges::sort(inputs, {}, &LayerInput::path);
-    for (LayerInput& input : inputs) {
+std::vector<LayerInput> inputs_of(const SourceContext& context, const std::string& path, const SecretFiles& secrets) {
+    ShippedFiles shipped = shipped_files(context.manifest.folder() / context.manifest.files.at(path), path, secrets);
+    name_left_out(context.reporter, fmt::format("[files] \"{}\"", path), shipped.left_out);
+    for (LayerInput& input : shipped.inputs) {
         // Windows and many archives lose the run bit.
         if (input.kind == EntryKind::file && fs::path(input.path).parent_path() == "bin")
             input.kind = EntryKind::executable;
     }
-    for (const SecretSpec& secret : manifest.secrets) {
-        std::error_code missing;
-        const fs::path file = secret.file.empty() ? fs::path() : fs::canonical(secret_file(manifest, secret), missing);
-        if (file.empty() || std::ranges::count(inputs, file, &LayerInput::source) == 0) continue;
-        throw Error("it would ship {}, which holds the secret {}", shown_path(file), secret.name)
-            .with_hint("move that file elsewhere");
-    }
-    return inputs;
+    return std::move(shipped.inputs);
 }
 
 Digest fingerprint(const std::vector<LayerInput>& inputs) {
@@ -106,10 +70,11 @@ void make_importable(Environment& environment, const std::string& path) {
 Strings add_own_files(Environment& environment, const SourceContext& context, const LayerCache& cache) {
     Strings new_names;
     std::string shape;
+    const SecretFiles secrets(context.manifest);
     for (const auto& [path, source] : context.manifest.files) {
         LayerRecipe recipe{.name = std::string(k_files_layer) + path};
         try {
-            recipe.files = inputs_of(context.manifest, path);
+            recipe.files = inputs_of(context, path, secrets);
         } catch (Error& error) {
             throw error.at(fmt::format("[files] \"{}\"", path)).as_usage();
         }

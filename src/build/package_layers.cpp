@@ -15,7 +15,8 @@ using Clock = std::chrono::steady_clock;
 // Raise this when the same package would give a different layer.
 constexpr std::string_view k_recipe = "1";
 
-Digest build_key(const SourceContext& context, const Lock& lock, const LockedPackage& package) {
+// Nothing where only a build can tell what the package is made from.
+std::optional<Digest> build_key(const SourceContext& context, const Lock& lock, const LockedPackage& package) {
     if (package.ecosystem == Ecosystem::maven) {
         const bool is_local = maven::is_local(package);
         const std::string jar =
@@ -23,8 +24,12 @@ Digest build_key(const SourceContext& context, const Lock& lock, const LockedPac
         return digest_of_fields({k_recipe, maven::path_in_environment(package), jar});
     }
     if (package.ecosystem == Ecosystem::apt) return digest_of_fields({k_recipe, package.sha256, apt::recipe(lock)});
-    const bool is_pypi = package.ecosystem == Ecosystem::pypi;
-    const std::string upstream = is_pypi ? pypi::fingerprint(context, package).hex() : package.sha256;
+    std::string upstream = package.sha256;
+    if (package.ecosystem == Ecosystem::pypi) {
+        const std::optional<Digest> fingerprint = pypi::fingerprint(context, lock, package);
+        if (!fingerprint) return std::nullopt;
+        upstream = fingerprint->hex();
+    }
     return digest_of_fields({k_recipe, package.key(), upstream, version_prefix(lock.python, 2), context.target.arch});
 }
 
@@ -100,15 +105,19 @@ std::vector<PackageLayer> build_package_layers(const SourceContext& context, con
                                                const LayerCache& cache) {
     std::vector<PackageLayer> layers;
     LockedPackages missing;
-    std::vector<Digest> missing_keys;
+    std::vector<std::optional<Digest>> missing_keys;
     File building;
     for (const LockedPackage& package : packages_to_ship(lock)) {
-        const Digest key = build_key(context, lock, package);
-        std::optional<BuiltLayer> found = cache.find(key);
+        std::optional<Digest> key;
+        const auto find = [&] {
+            key = build_key(context, lock, package);
+            return key ? cache.find(*key) : std::nullopt;
+        };
+        std::optional<BuiltLayer> found = find();
         // A job whose layers are all there does not wait for another project's build.
         if (!found && !building) {
             building = cache.lock_for_building();
-            found = cache.find(key);
+            found = find();
         }
         layers.push_back({package, found.value_or(BuiltLayer()), !found});
         if (found) continue;
@@ -125,13 +134,18 @@ std::vector<PackageLayer> build_package_layers(const SourceContext& context, con
             const WrittenLayer& made = written[next];
             layer.built = {{.id = made.id, .size = made.index.content_size()},
                            has_post_link(layer.package, made.index)};
-            cache.remember(missing_keys[next++], layer.built);
+            // A file that changed during the build leaves the key different, or missing, and the layer unremembered.
+            const std::optional<Digest> key = build_key(context, lock, layer.package);
+            if (key && (key == missing_keys[next] || layer.package.ecosystem == Ecosystem::pypi))
+                cache.remember(*key, layer.built);
+            ++next;
         }
     }
     for (PackageLayer& layer : layers) {
         layer.built.layer.package = layer.package.key();
         layer.built.layer.version = layer.package.version;
     }
+    pypi::report_left_out(context, lock);
     return layers;
 }
 

@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "project/field.hpp"
+#include "project/secret_files.hpp"
 
 namespace fatwood {
 namespace {
@@ -28,11 +29,6 @@ std::string read_secret(const Manifest& manifest, const SecretSpec& secret) {
 }
 
 }  // namespace
-
-fs::path secret_file(const Manifest& manifest, const SecretSpec& secret) {
-    return secret.file.starts_with("~/") ? fs::path(variable("HOME")) / secret.file.substr(2)
-                                         : manifest.folder() / secret.file;
-}
 
 StringMap read_secrets(const Manifest& manifest) {
     StringMap secrets;

@@ -7,6 +7,4 @@ namespace fatwood {
 // The values of [secrets], from this process's variables and from files. One that is missing or empty is an Error.
 StringMap read_secrets(const Manifest& manifest);
 
-fs::path secret_file(const Manifest& manifest, const SecretSpec& secret);
-
 }  // namespace fatwood

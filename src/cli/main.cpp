@@ -2,6 +2,7 @@
 
 #include "base/signals.hpp"
 #include "cli/arguments.hpp"
+#include "source/tracer.hpp"
 #include "wire/credentials.hpp"
 
 namespace fatwood {
@@ -43,6 +44,8 @@ int run_command_line(const Strings& words) {
 }  // namespace fatwood
 
 int main(int argc, char** argv) {
+    if (argc > 3 && std::string_view(argv[1]) == fatwood::k_trace_option)
+        return fatwood::run_tracer(argv[2], {argv + 3, argv + argc});
     std::signal(SIGPIPE, SIG_IGN);
     fatwood::catch_interrupts();
     return fatwood::run_command_line({argv + 1, argv + argc});

@@ -4,6 +4,7 @@
 #include "base/files.hpp"
 #include "base/url.hpp"
 #include "project/toml.hpp"
+#include "source/addresses.hpp"
 #include "source/conda/conda.hpp"
 #include "source/pypi/project.hpp"
 #include "source/pypi/uv.hpp"
@@ -37,7 +38,7 @@ void find_addresses(const SourceContext& context, const Lock& lock, const Locked
         for (const Json& file : files) {
             addresses[file["hashes"]["sha256"].text()] =
                 file["url"].is_null() ? file_url(fs::weakly_canonical(scratch.path() / file["path"].text()))
-                                      : without_credentials(file["url"].text());
+                                      : public_text(file["url"].text());
         }
     }
 }

@@ -18,6 +18,8 @@ struct EcosystemSolver {
     Inputs (*inputs)(const SourceContext& context);
     // `lock` holds what the ecosystems before it have chosen.
     LockedPackages (*solve)(const SourceContext& context, const Pins& pins, const Lock& lock);
+    // Optional, and quick too: whether files that the choices rest on may have changed, so that only solving can tell.
+    bool (*is_in_doubt)(const SourceContext& context, const Lock& lock) = nullptr;
     // Optional, and quick too: what the lock counts on that is no longer so, where `inputs` cannot tell.
     Strings (*lapses)(const SourceContext& context, const Lock& lock) = nullptr;
 };

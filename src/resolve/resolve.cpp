@@ -4,6 +4,8 @@
 
 #include "resolve/python.hpp"
 #include "source/apt/apt.hpp"
+#include "source/conda/conda.hpp"
+#include "source/grounds.hpp"
 #include "source/maven/maven.hpp"
 #include "source/pypi/pypi.hpp"
 
@@ -34,10 +36,10 @@ LockedPackages solve_apt(const SourceContext& context, const Pins& pins, const L
 // In the order of solving.
 const std::vector<EcosystemSolver>& solvers() {
     static const std::vector<EcosystemSolver> k_solvers{
-        {Ecosystem::conda, "conda", conda_inputs, solve_conda},
-        {Ecosystem::pypi, "python", pypi_inputs, solve_pypi},
-        {Ecosystem::maven, "maven", maven_inputs, solve_maven},
-        {Ecosystem::apt, "apt", apt_inputs, solve_apt, apt::lapses},
+        {Ecosystem::conda, "conda", conda_inputs, solve_conda, conda::is_in_doubt},
+        {Ecosystem::pypi, "python", pypi_inputs, solve_pypi, pypi::is_in_doubt},
+        {Ecosystem::maven, "maven", maven_inputs, solve_maven, maven::is_in_doubt},
+        {Ecosystem::apt, "apt", apt_inputs, solve_apt, nullptr, apt::lapses},
     };
     return k_solvers;
 }
@@ -115,6 +117,12 @@ Strings outdated_parts(const SourceContext& context, const Lock& lock) {
     return parts;
 }
 
+bool is_in_doubt(const SourceContext& context, const Lock& lock) {
+    return std::ranges::any_of(solvers(), [&](const EcosystemSolver& solver) {
+        return solver.is_in_doubt != nullptr && solver.is_in_doubt(context, lock);
+    });
+}
+
 Lock resolve(const SourceContext& context, const Lock& old, const Upgrade& upgrade) {
     Lock lock;
     for (const EcosystemSolver& solver : solvers()) {
@@ -129,6 +137,10 @@ Lock resolve(const SourceContext& context, const Lock& old, const Upgrade& upgra
                    !differences(solver, context, inputs, old).empty()) {
             context.reporter.status(fmt::format("Resolving [{}] for {}", solver.table, context.target.name));
             packages = solver.solve(context, pins, lock);
+        } else if (solver.is_in_doubt != nullptr && solver.is_in_doubt(context, old)) {
+            context.reporter.status(fmt::format("Checking [{}] against what may have changed", solver.table));
+            LockedPackages again = solver.solve(context, pins, lock);
+            if (choices_in(again) != choices_in(packages)) packages = std::move(again);
         }
         std::ranges::sort(packages, {}, &LockedPackage::name);
         lock.packages.insert(lock.packages.end(), packages.begin(), packages.end());

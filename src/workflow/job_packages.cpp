@@ -43,7 +43,7 @@ Lock extended_lock(const SourceContext& context, const Lock& project, const Stri
     const Lock old = read_lock(path).value_or(project);
     const Upgrade upgrade =
         context.network == Network::offline ? Upgrade() : floating_among(packages, context.target, old);
-    if (!upgrade.is_wanted() && outdated_parts(context, old).empty()) return old;
+    if (!upgrade.is_wanted() && outdated_parts(context, old).empty() && !is_in_doubt(context, old)) return old;
     Lock lock = resolve(context, old, upgrade);
     replace_file(path, format_lock(lock));
     return lock;

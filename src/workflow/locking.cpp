@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/files.hpp"
 #include "resolve/changes.hpp"
+#include "source/addresses.hpp"
 
 namespace fatwood {
 namespace {
@@ -21,10 +22,26 @@ Error must_not_change(const fs::path& path, const Strings& reasons) {
         .with_hint("run `fatwood lock`, and commit the result");
 }
 
+// A lock in version control may hold credentials all the same.
+Lock with_public_addresses(Lock lock) {
+    for (LockedPackage& package : lock.packages) package.source = public_text(package.source);
+    for (auto& [key, values] : lock.requests) {
+        for (std::string& value : values) value = public_text(value);
+    }
+    return lock;
+}
+
+void remove_credentials(const fs::path& path, const Lock& clean, bool is_fixed, Reporter& reporter) {
+    if (!is_fixed) replace_file(path, format_lock(clean));
+    reporter.warning(fmt::format(
+        "{} {}; if it has been shared, revoke that credential", path.filename(),
+        is_fixed ? "holds a credential, which `fatwood lock` removes" : "held a credential, which has been removed"));
+}
+
 }  // namespace
 
 Lock saved_lock(Workspace& workspace) {
-    return read_lock(lock_path(workspace)).value_or(Lock());
+    return with_public_addresses(read_lock(lock_path(workspace)).value_or(Lock()));
 }
 
 Lock ensure_lock(Workspace& workspace, const Upgrade& upgrade) {
@@ -33,9 +50,10 @@ Lock ensure_lock(Workspace& workspace, const Upgrade& upgrade) {
     const bool is_users = !context.manifest.path.empty();
     const bool is_fixed = workspace.options().locked && is_users;
     const std::optional<Lock> saved = read_lock(path);
-    const Lock old = saved.value_or(Lock());
+    const Lock old = with_public_addresses(saved.value_or(Lock()));
+    if (saved && old != *saved) remove_credentials(path, old, is_fixed, context.reporter);
     const Strings outdated = outdated_parts(context, old);
-    if (outdated.empty() && !upgrade.is_wanted() && (saved || !is_users)) return old;
+    if (outdated.empty() && !upgrade.is_wanted() && (saved || !is_users) && !is_in_doubt(context, old)) return old;
     if (is_fixed && (!outdated.empty() || !saved)) throw must_not_change(path, outdated);
 
     Lock lock = resolve(context, old, upgrade);
@@ -43,6 +61,8 @@ Lock ensure_lock(Workspace& workspace, const Upgrade& upgrade) {
     if (is_fixed) {
         Strings changes;
         for (const PackageChange& change : changes_between(old, lock)) changes.push_back(describe(change));
+        if (changes.empty())
+            changes.emplace_back("the same packages are chosen, but they depend on one another differently");
         throw must_not_change(path, changes);
     }
     replace_file(path, format_lock(lock));

@@ -186,7 +186,7 @@ def test_symlinks_among_files_lead_somewhere_on_the_node(node):
     [
         ('[files]\n"lib/a.so" = "absent.so"', '[files] "lib/a.so": cannot read absent.so'),
         ('[files]\nlib = "key"\n"lib/a" = "key"', "'lib' is a file in files:lib, and a folder"),
-        ('[files]\nall = "."\n[secrets]\nKEY = { file = "key" }', "holds the secret KEY"),
+        ('[files]\nall = "key"\n[secrets]\nKEY = { file = "key" }', "holds the secret KEY"),
     ],
 )
 def test_files_that_cannot_be_shipped_are_refused(node, tables, message):

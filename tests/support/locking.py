@@ -69,3 +69,13 @@ class LockingProject(Project):
         for entry in self.cache.iterdir():
             if entry.is_dir() and entry.name not in ("conda-v1", "pypi-v1"):
                 shutil.rmtree(entry)
+
+    def shipped(self, folder):
+        """The files below a folder of the environment, which may be a glob, through links and without bytecode."""
+        found = self.shell(f'cd "$FATWOOD_PREFIX"/{folder} && find -L . -type f ! -name "*.pyc" -printf "%P\\n"')
+        return sorted(found.splitlines())
+
+    def stored_bytes(self):
+        """All that has come out of layers so far."""
+        store = Path(self.variables["FATWOOD_STORE"])
+        return b"\0".join(path.read_bytes() for path in store.rglob("*") if path.is_file() and not path.is_symlink())

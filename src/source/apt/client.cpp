@@ -3,6 +3,7 @@
 #include <set>
 
 #include "node/system.hpp"
+#include "source/addresses.hpp"
 
 namespace fatwood::apt {
 namespace {
@@ -92,7 +93,7 @@ Outcome Client::call(const std::string& program, const Strings& arguments, const
     (*command.variables)["LC_ALL"] = "C";
     command.folder = folder;
     Outcome outcome = run(command);
-    outcome.errors = without_credentials(outcome.errors);
+    outcome.errors = public_text(outcome.errors);
     return outcome;
 }
 

@@ -1,9 +1,12 @@
 #include "source/conda/channels.hpp"
 
-#include <re2/re2.h>
+#include <algorithm>
 
 #include "base/url.hpp"
+#include "source/addresses.hpp"
+#include "source/conda/conda.hpp"
 #include "source/conda/micromamba.hpp"
+#include "source/grounds.hpp"
 
 namespace fatwood::conda {
 namespace {
@@ -20,9 +23,18 @@ std::string last_part(const std::string& address) {
 }  // namespace
 
 std::string public_name(std::string_view channel) {
-    std::string name = without_credentials(channel);
-    RE2::GlobalReplace(&name, R"((://[^/\s]+)/t/[^/\s]+/)", "\\1/");
-    return without_final_slash(name);
+    return without_final_slash(public_text(channel));
+}
+
+bool is_in_doubt(const SourceContext& context, const Lock& lock) {
+    return std::ranges::any_of(lock.packages, [&](const LockedPackage& package) {
+        const std::string& channel = package.source;
+        const bool is_url = channel.starts_with("file://");
+        if (package.ecosystem != Ecosystem::conda || !(is_url || channel.starts_with('.') || channel.starts_with('/')))
+            return false;
+        const fs::path folder = context.manifest.folder() / (is_url ? percent_decoded(channel.substr(7)) : channel);
+        return is_replaced(context, folder / value_or(package.details, "subdir") / package.file, package.sha256);
+    });
 }
 
 Channels::Channels(const SourceContext& context) : m_manifest(context.manifest) {

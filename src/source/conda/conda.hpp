@@ -14,6 +14,9 @@ struct Request {
 
 LockedPackages solve(const SourceContext& context, const Pins& pins, const Request& request);
 
+// Whether a channel that is a folder holds other bytes under a locked name.
+bool is_in_doubt(const SourceContext& context, const Lock& lock);
+
 std::vector<StagedPackage> stage(const SourceContext& context, const StageRequest& request);
 
 // An interpreter of the lock's Python version that runs on this machine. It is kept in the cache.

@@ -6,6 +6,7 @@
 #include "base/digest.hpp"
 #include "base/embedded.hpp"
 #include "base/files.hpp"
+#include "source/addresses.hpp"
 #include "source/conda/channels.hpp"
 
 namespace fatwood::conda {
@@ -24,7 +25,7 @@ void download(const std::string& url, const fs::path& output) {
         command.input = url;
     }
     try {
-        run_checked(command, "fetch micromamba from " + without_credentials(url));
+        run_checked(command, "fetch micromamba from " + public_text(url));
     } catch (Error& error) {
         if (error.exit_status == 1) error.with_code("repository-unreachable").with_hint(k_install_hint);
         throw;
@@ -54,7 +55,7 @@ fs::path find_micromamba(const fs::path& cache, Network network, Reporter& repor
     const fs::path draft = scratch.path() / "micromamba";
     download(url, draft);
     if (const std::string actual = Digest::of_file(draft).hex(); actual != expected) {
-        throw Error("the file at {} is not micromamba {}", without_credentials(url), version)
+        throw Error("the file at {} is not micromamba {}", public_text(url), version)
             .with_detail(fmt::format("expected SHA-256 {}\nreceived SHA-256 {}", expected, actual))
             .with_hint(k_install_hint);
     }
@@ -80,7 +81,7 @@ Command micromamba(const SourceContext& context, const fs::path& downloads, cons
     variables["CONDA_PKGS_DIRS"] = fmt::format("'{}'", downloads);
     variables["MAMBA_ADD_PIP_AS_PYTHON_DEPENDENCY"] = "false";
     variables["MAMBA_REGISTER_ENVS"] = "false";
-    context.reporter.verbose("micromamba " + without_credentials(join(arguments, " ")));
+    context.reporter.verbose("micromamba " + public_text(join(arguments, " ")));
     return command;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/process.hpp"
 #include "base/url.hpp"
+#include "source/addresses.hpp"
 
 namespace fatwood::maven {
 namespace {
@@ -66,7 +67,7 @@ bool Coordinate::can_change() const {
 
 Coordinate parse_coordinate(std::string_view text, const Target& target) {
     Strings parts = parts_of(text, target);
-    Error error("'{}' is not a Maven package", without_credentials(text));
+    Error error("'{}' is not a Maven package", public_text(text));
     error.as_usage().with_hint("write group:artifact:version, or group:artifact:version:classifier");
     if (parts.size() > 3 && (parts[2] == "jar" || parts[2] == "pom")) {
         const Coordinate meant{parts[0], parts[1], parts.back(), parts.size() > 4 ? parts[3] : ""};
@@ -122,7 +123,7 @@ std::string parse_repository(std::string_view text, const fs::path& folder) {
         // Not file_url: Maven Resolver decodes each escape as one character, which garbles all but ASCII.
         return id + "file://" + replace_all(replace_all(place.lexically_normal().native(), "%", "%25"), " ", "%20");
     }
-    throw Error("'{}' is not a Maven repository", without_credentials(text))
+    throw Error("'{}' is not a Maven repository", public_text(text))
         .with_hint(
             "write an https://, http:// or file: URL; ID::URL takes the credentials of that server in settings.xml")
         .as_usage();

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "source/addresses.hpp"
 #include "source/maven/helper.hpp"
 
 namespace fatwood::maven {
@@ -42,7 +43,7 @@ std::string worded(const Answer& answer) {
 
 std::string label_of(const Json& repository) {
     const std::string& proxy = repository["proxy"].text();
-    return fmt::format("{} ({}{})", repository["id"].text(), without_credentials(repository["url"].text()),
+    return fmt::format("{} ({}{})", repository["id"].text(), public_text(repository["url"].text()),
                        proxy.empty() ? "" : ", through the proxy " + proxy);
 }
 
@@ -83,14 +84,14 @@ void describe(const Json& reply, const Json& node, Error& error, std::set<std::s
     if (!chain.empty()) error.with_detail("wanted by " + join(chain, " -> "));
     const std::string& path = node["failure"]["path"].text();
     if (path.empty()) {
-        error.with_detail(without_credentials(node["failure"]["message"].text()));
+        error.with_detail(public_text(node["failure"]["message"].text()));
         return;
     }
     error.with_detail("file: " + path);
     for (const Json& repository : reply["repositories"].items()) {
         const Answer answer = answer_of(reply, repository, path);
         outcomes.insert(answer.outcome);
-        error.with_detail(fmt::format("{}: {}", label_of(repository), without_credentials(worded(answer))));
+        error.with_detail(fmt::format("{}: {}", label_of(repository), public_text(worded(answer))));
     }
 }
 
@@ -106,7 +107,7 @@ std::string hint_for_absent(const Json& reply, const Json& node) {
     for (const Json* ancestor : ancestors) {
         for (const std::string& url : (*ancestor)["declaredRepositories"].strings()) {
             hints.push_back(fmt::format("{} names the repository {}; add it if you trust it",
-                                        coordinate_of(*ancestor).name(), without_credentials(url)));
+                                        coordinate_of(*ancestor).name(), public_text(url)));
         }
     }
     if (!ancestors.empty()) {
@@ -119,7 +120,7 @@ std::string hint_for_absent(const Json& reply, const Json& node) {
 }  // namespace
 
 void throw_if_failed(const Json& reply) {
-    if (!reply["error"].text().empty()) throw Error("{}", without_credentials(reply["error"].text()));
+    if (!reply["error"].text().empty()) throw Error("{}", public_text(reply["error"].text()));
     if (!reply["versionless"].text().empty()) {
         throw Error("{} has no version, and no BOM among the packages gives it one", reply["versionless"].text())
             .with_hint("write group:artifact:version")
@@ -159,9 +160,9 @@ Strings repository_warnings(const Json& reply) {
         for (const Json& answer : reply["answers"].items()) {
             if (answer["repository"].text() != repository["id"].text() || answer["outcome"].text() == "absent")
                 continue;
-            warnings.push_back(without_credentials(
-                fmt::format("went on without {} from {}: {}", answer["path"].text(), label_of(repository),
-                            worded({answer["outcome"].text(), answer["detail"].text()}))));
+            warnings.push_back(
+                public_text(fmt::format("went on without {} from {}: {}", answer["path"].text(), label_of(repository),
+                                        worded({answer["outcome"].text(), answer["detail"].text()}))));
             break;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "base/embedded.hpp"
 #include "base/process.hpp"
+#include "source/addresses.hpp"
 #include "source/maven/failures.hpp"
 
 namespace fatwood::maven {
@@ -105,7 +106,7 @@ Json ask_helper(const SourceContext& context, const Json& request, uint64_t expe
         });
         lines.resize(std::min<size_t>(lines.size(), 8));
         throw Error("the Maven resolver ended with status {}", outcome.status)
-            .with_detail(without_credentials(join(lines, "\n")))
+            .with_detail(public_text(join(lines, "\n")))
             .with_hint("it needs Java 8 or later; JAVA_HOME chooses the Java");
     }
     Json reply = Json::parse(last_lines(outcome.output, 1), "the Maven resolver's answer");

@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/parallel.hpp"
 #include "binary/zip.hpp"
+#include "source/addresses.hpp"
 #include "source/maven/helper.hpp"
 #include "source/maven/maven.hpp"
 
@@ -35,7 +36,7 @@ bool has_python(std::string_view bytes, const fs::path& path) {
 fs::path local_path(const Manifest& manifest, const std::string& name) {
     fs::path path = manifest.folder() / name;
     if (!fs::is_regular_file(path)) {
-        throw Error("there is no jar at {}", without_credentials(name))
+        throw Error("there is no jar at {}", public_text(name))
             .with_code("jar-missing")
             .with_hint(fmt::format("`jars` takes files on this machine, relative to {}", manifest.folder()));
     }

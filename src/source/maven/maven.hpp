@@ -14,8 +14,11 @@ namespace fatwood::maven {
 // Everything in the manifest that `solve` depends on, for Lock::requests. Reads no jar and starts nothing.
 std::map<std::string, Strings> requests(const Manifest& manifest);
 
-// Ranges and snapshots keep the versions in `pins`. Leaves every jar chosen in the cache.
+// Ranges, and the dated snapshots of servers, keep the versions in `pins`. Leaves every jar chosen in the cache.
 LockedPackages solve(const SourceContext& context, const Pins& pins);
+
+// Whether a locked package may have been built again under the same version.
+bool is_in_doubt(const SourceContext& context, const Lock& lock);
 
 // Each package's one file, at `path_in_environment`. Starts the resolver only for jars that the cache lacks.
 std::vector<StagedPackage> stage(const SourceContext& context, const StageRequest& request);

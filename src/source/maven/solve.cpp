@@ -1,9 +1,11 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "source/addresses.hpp"
 #include "source/maven/helper.hpp"
 #include "source/maven/jars.hpp"
 #include "source/maven/maven.hpp"
+#include "source/maven/rebuilds.hpp"
 #include "source/maven/supplied.hpp"
 
 namespace fatwood::maven {
@@ -41,7 +43,9 @@ Json solve_request(const SourceContext& context, const std::vector<Coordinate>& 
         exclude.push_back(parse_exclusion(text, context.target));
     StringMap prefer;
     for (const LockedPackage& pin : pins) {
-        if (pin.ecosystem != Ecosystem::maven || is_local(pin) || !pin.is_shipped()) continue;
+        if (pin.ecosystem != Ecosystem::maven || is_local(pin) || !pin.is_shipped() ||
+            is_snapshot_in_a_folder(context.manifest, pin))
+            continue;
         const Coordinate locked = coordinate_of(pin.name, pin.version);
         prefer[locked.group + ":" + locked.artifact] = locked.version;
     }
@@ -117,8 +121,7 @@ std::map<std::string, Strings> requests(const Manifest& manifest) {
     std::map<std::string, Strings> asked{{"maven.packages", manifest.maven.packages},
                                          {"maven.exclude", manifest.maven.exclude},
                                          {"maven.jars", local_jar_names(manifest)}};
-    for (const std::string& url : manifest.maven.repositories)
-        asked["maven.repositories"].push_back(without_credentials(url));
+    for (const std::string& url : manifest.maven.repositories) asked["maven.repositories"].push_back(public_text(url));
     if (!manifest.maven.packages.empty() && puts_own_jars_first(manifest))
         asked["maven.first"] = {"userClassPathFirst"};
     std::erase_if(asked, [](const auto& request) { return request.second.empty(); });
@@ -140,6 +143,7 @@ LockedPackages solve(const SourceContext& context, const Pins& pins) {
     }
     refuse_changed_jars(packages, pins);
     std::ranges::sort(packages, {}, &LockedPackage::name);
+    remember_builds(context, packages, reply["repositories"]);
     return packages;
 }
 

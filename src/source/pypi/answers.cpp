@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "source/addresses.hpp"
 #include "source/pypi/requirement.hpp"
 
 namespace fatwood::pypi {
@@ -46,7 +47,7 @@ void set_file(LockedPackage& package, const Json& file) {
 
 void set_git(LockedPackage& package, const Json& vcs) {
     package.details["kind"] = "git";
-    package.source = fmt::format("git+{}@{}", public_url(vcs["url"].text()), vcs["commit-id"].text());
+    package.source = fmt::format("git+{}@{}", public_text(vcs["url"].text()), vcs["commit-id"].text());
     if (!vcs["requested-revision"].is_null()) package.details["revision"] = vcs["requested-revision"].text();
 }
 
@@ -63,7 +64,7 @@ LockedPackage package_from(const Json& entry, const fs::path& folder, const fs::
         set_git(package, entry["vcs"]);
     } else if (!entry["archive"].is_null()) {
         package.details["kind"] = "url";
-        package.source = public_url(entry["archive"]["url"].text());
+        package.source = public_text(entry["archive"]["url"].text());
         set_file(package, entry["archive"]);
     } else {
         set_file(package, chosen_file(entry, pin));

@@ -9,6 +9,7 @@
 #include "base/digest.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "wire/credentials.hpp"
 
 namespace fatwood::pypi {
 namespace {
@@ -68,6 +69,19 @@ bool replace_shebang(LayerInput& script, const fs::path& python, const std::stri
     return true;
 }
 
+// A backend copies a dependency's address into the metadata, credentials and all.
+bool remove_credentials(LayerInput& metadata) {
+    const std::string text = read_file(metadata.source);
+    Strings lines = split(text, '\n');
+    for (std::string& line : lines) {
+        if (line.starts_with("Requires-Dist:")) line = with_public_addresses(line);
+    }
+    std::string clean = join(lines, "\n");
+    if (clean == text) return false;
+    metadata = {.path = metadata.path, .content = std::move(clean)};
+    return true;
+}
+
 }  // namespace
 
 std::string site_packages(const std::string& python_version) {
@@ -94,16 +108,19 @@ std::vector<LayerInput> portable_files(const fs::path& prefix, const fs::path& p
                   [&](const LayerInput& file) { return file.kind == EntryKind::folder || traces.contains(file.path); });
     std::ranges::sort(files, {}, &LayerInput::path);
 
-    std::set<std::string> scripts;
+    std::set<std::string> rewritten;
     for (LayerInput& file : files) {
         if (file.path.starts_with("bin/") && !file.source.empty() && replace_shebang(file, python, python_version))
-            scripts.insert(file.path);
+            rewritten.insert(file.path);
+        if (!file.source.empty() && file.path == info / "METADATA" && remove_credentials(file))
+            rewritten.insert(file.path);
     }
     Strings lines;
     for (const RecordLine& line : read_record(record, python_version)) {
         if (traces.contains(line.path)) continue;
-        lines.push_back(scripts.contains(line.path) ? line.text.substr(0, line.text.rfind("," + line.hash + ",")) + ",,"
-                                                    : line.text);
+        lines.push_back(rewritten.contains(line.path)
+                            ? line.text.substr(0, line.text.rfind("," + line.hash + ",")) + ",,"
+                            : line.text);
     }
     *std::ranges::find(files, record, &LayerInput::source) = {.path = info / "RECORD",
                                                               .content = join(lines, "\n") + "\n"};

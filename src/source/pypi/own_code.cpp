@@ -5,19 +5,22 @@
 #include <algorithm>
 #include <set>
 
+#include "base/digest.hpp"
 #include "base/files.hpp"
 #include "source/pypi/installed.hpp"
-#include "source/pypi/local.hpp"
 #include "source/pypi/project.hpp"
 #include "source/pypi/uv.hpp"
 
 namespace fatwood::pypi {
 namespace {
 
+// Raise this when a remembered layout would mean something else.
+constexpr std::string_view k_recipe = "2";
+
 struct Project {
-    fs::path folder;
-    StringMap stamps;
+    const LocalTree& tree;
     std::string site_packages;  // with a final slash
+    std::string variables;
 };
 
 // What a build backend made of a project.
@@ -25,6 +28,7 @@ struct Layout {
     StringMap copies;   // path in the environment to path in the project
     StringMap made;     // metadata and scripts, with their text
     Strings versioned;  // copies that hold the version, from which the metadata may have been made
+    FileStates reads;   // all else that the backend read
 };
 
 // uv calls such a project an application: it has dependencies, but nothing says how to build it.
@@ -36,17 +40,25 @@ bool is_unpackaged(const fs::path& folder) {
 }
 
 // All of src/; or without one, the modules and packages at the top.
-Layout plain_layout(const Project& project) {
-    const bool has_src = fs::is_directory(project.folder / "src") && !project.stamps.contains("src/__init__.py");
-    Layout layout;
-    for (const auto& [path, stamp] : project.stamps) {
+LocalBuild plain_build(const Project& project) {
+    const LocalTree& tree = project.tree;
+    const bool has_src = tree.folders.contains("src") && !tree.files.contains("src/__init__.py");
+    const auto place_of = [&](const std::string& path) -> std::string {
         const auto [top, rest] = split_once(path, '/');
-        const bool is_importable =
-            rest.empty() ? top.ends_with(".py") : top != "tests" && project.stamps.contains(top + "/__init__.py");
-        if (fs::path(path).filename().native().starts_with('.') || !(has_src ? top == "src" : is_importable)) continue;
-        layout.copies[project.site_packages + (has_src ? rest : path)] = path;
+        if (has_src) return top == "src" ? rest : "";
+        const bool is_importable = rest.empty() ? top.ends_with(".py") && !top.starts_with('.')
+                                                : top != "tests" && tree.files.contains(top + "/__init__.py");
+        return is_importable ? path : "";
+    };
+    LocalBuild build;
+    for (const auto& [path, state] : tree.files) {
+        if (const std::string place = place_of(path); !place.empty())
+            build.files.push_back(input_from_disk(fs::canonical(tree.folder / path), project.site_packages + place));
     }
-    return layout;
+    for (const auto& [path, reason] : tree.left_out) {
+        if (const std::string place = place_of(path); !place.empty()) build.left_out[place] = reason;
+    }
+    return build;
 }
 
 // The one file of the project that `file` is a copy of.
@@ -59,21 +71,21 @@ std::optional<std::string> origin_of(const LayerInput& file, const Project& proj
     const auto [first, last] = by_name.equal_range(fs::path(file.path).filename());
     for (auto entry = first; entry != last; ++entry) {
         const std::string& path = entry->second;
-        if (("/" + path).ends_with(ending) && Digest::of_file(project.folder / path) == content)
+        if (("/" + path).ends_with(ending) && Digest::of_file(project.tree.folder / path) == content)
             origins.push_back(path);
     }
     return origins.size() == 1 ? std::optional(origins[0]) : std::nullopt;
 }
 
 // Nothing where the backend compiled or generated code.
-std::optional<Layout> layout_of(const std::vector<LayerInput>& files, const Project& project) {
+std::optional<Layout> layout_of(const LocalBuild& build, const Project& project) {
     static const RE2 k_metadata(R"(.*/site-packages/[^/]+-([^/-]+)\.dist-info/.*)");
     static const RE2 k_hash_and_size(R"((?m),[^,\n]*,\d*$)");
     std::multimap<std::string, std::string> by_name;
-    for (const auto& [path, stamp] : project.stamps) by_name.emplace(fs::path(path).filename(), path);
+    for (const auto& [path, stamp] : project.tree.files) by_name.emplace(fs::path(path).filename(), path);
     Layout layout;
     std::string version;
-    for (const LayerInput& file : files) {
+    for (const LayerInput& file : build.files) {
         const bool is_entry_point = file.relocation == Relocation::text && contains(file.content, "sys.exit(") &&
                                     !by_name.contains(fs::path(file.path).filename());
         if (is_entry_point || RE2::FullMatch(file.path, k_metadata, &version)) {
@@ -85,9 +97,13 @@ std::optional<Layout> layout_of(const std::vector<LayerInput>& files, const Proj
             return std::nullopt;
         }
     }
+    std::set<std::string> copied;  // by their states, as links give a file several paths
     for (const auto& [path, origin] : layout.copies) {
-        if (contains(MappedFile(project.folder / origin).bytes(), version)) layout.versioned.push_back(origin);
+        copied.insert(project.tree.files.at(origin));
+        if (contains(MappedFile(project.tree.folder / origin).bytes(), version)) layout.versioned.push_back(origin);
     }
+    layout.reads = project.tree.states_beyond(build.reads, true);
+    std::erase_if(layout.reads, [&](const auto& read) { return copied.contains(read.second); });
     return layout;
 }
 
@@ -98,8 +114,8 @@ std::string conditions_of(const Layout& layout, const Project& project) {
     std::set<fs::path> shipped_folders;
     for (const auto& [path, origin] : layout.copies) shipped_folders.insert(fs::path(origin).parent_path());
     shipped_folders.erase("");
-    std::string description;
-    for (const auto& [path, stamp] : project.stamps) {
+    std::string description = project.variables;
+    for (const auto& [path, stamp] : project.tree.files) {
         bool is_candidate = path.ends_with(".py");
         for (fs::path up = fs::path(path).parent_path(); !is_candidate && !up.empty(); up = up.parent_path()) {
             is_candidate = shipped_folders.contains(up);
@@ -113,18 +129,19 @@ std::string conditions_of(const Layout& layout, const Project& project) {
 std::optional<Layout> remembered_layout(const fs::path& path, const Project& project) {
     try {
         const Json saved = Json::parse(read_file_if_present(path).value_or("{}"), path.native());
-        Layout layout{saved["copies"].string_map(), saved["made"].string_map(), saved["versioned"].strings()};
-        if (saved["conditions"].text() == conditions_of(layout, project)) return layout;
+        Layout layout{saved["copies"].string_map(), saved["made"].string_map(), saved["versioned"].strings(),
+                      saved["reads"].string_map()};
+        if (saved["conditions"].text() == conditions_of(layout, project) && still_hold(layout.reads)) return layout;
     } catch (const Error&) {
         fs::remove(path);  // damage is a miss
     }
     return std::nullopt;
 }
 
-std::vector<LayerInput> files_in(const Layout& layout, const Project& project) {
+LocalBuild build_from(const Layout& layout, const Project& project) {
     std::vector<LayerInput> files;
     for (const auto& [path, origin] : layout.copies)
-        files.push_back(input_from_disk(fs::canonical(project.folder / origin), path));
+        files.push_back(input_from_disk(fs::canonical(project.tree.folder / origin), path));
     for (const auto& [path, text] : layout.made) {
         LayerInput& file = files.emplace_back(LayerInput{.path = path, .content = text});
         if (path.starts_with(project.site_packages)) continue;
@@ -132,31 +149,31 @@ std::vector<LayerInput> files_in(const Layout& layout, const Project& project) {
         file.relocation = Relocation::text;
         file.placeholder = k_prefix_placeholder;
     }
-    return files;
+    return {std::move(files), {.states = layout.reads}};
 }
 
 }  // namespace
 
-std::vector<LayerInput> own_code_files(const SourceContext& context, const std::string& python_version,
-                                       const std::function<std::vector<LayerInput>()>& install) {
-    const fs::path folder = project_folder(context.manifest);
-    const Project project{folder, stamps_in(folder, context.cache), site_packages(python_version) + "/"};
-    if (is_unpackaged(folder)) return files_in(plain_layout(project), project);
+LocalBuild build_own_code(const SourceContext& context, const LocalTree& tree, const std::string& python_version,
+                          const std::string& variables, const std::function<LocalBuild()>& install) {
+    const Project project{tree, site_packages(python_version) + "/", variables};
+    if (is_unpackaged(tree.folder)) return plain_build(project);
 
     const fs::path memory =
-        cache_folder(context) / "layouts" / digest_of_fields({folder.native(), python_version}).hex();
-    if (const std::optional<Layout> layout = remembered_layout(memory, project)) return files_in(*layout, project);
+        cache_folder(context) / "layouts" / digest_of_fields({k_recipe, tree.folder.native(), python_version}).hex();
+    if (const std::optional<Layout> layout = remembered_layout(memory, project)) return build_from(*layout, project);
 
     context.reporter.status("Building the project");
-    std::vector<LayerInput> built = install();
+    LocalBuild built = install();
     const std::optional<Layout> layout = layout_of(built, project);
     if (!layout) return built;
     const Json saved = Json::object({{"conditions", conditions_of(*layout, project)},
                                      {"copies", layout->copies},
                                      {"made", layout->made},
-                                     {"versioned", layout->versioned}});
+                                     {"versioned", layout->versioned},
+                                     {"reads", layout->reads}});
     replace_file(memory, saved.dump(), Durability::survives_kill);
-    return files_in(*layout, project);
+    return build_from(*layout, project);
 }
 
 }  // namespace fatwood::pypi

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "project/toml.hpp"
+#include "source/addresses.hpp"
 #include "source/pypi/pypi.hpp"
 #include "source/pypi/requirement.hpp"
 
@@ -48,7 +49,7 @@ StringMap held_branches(const Manifest& manifest, const std::map<std::string, Pi
         if (found == pins.end() || !source.is_object()) continue;
         const Pin& pin = found->second;
         const std::string revision = source["branch"].text() + source["tag"].text();
-        if (revision.empty() || revision != pin.revision || public_url(source["git"].text()) != pin.git) continue;
+        if (revision.empty() || revision != pin.revision || public_text(source["git"].text()) != pin.git) continue;
         const std::string& subdirectory = source["subdirectory"].text();
         held[pin.name] = fmt::format("git+{}@{}{}{}", source["git"].text(), pin.commit,
                                      subdirectory.empty() ? "" : "#subdirectory=", subdirectory);

@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "binary/zip.hpp"
 #include "project/toml.hpp"
+#include "source/addresses.hpp"
 #include "source/pypi/requirement.hpp"
 
 namespace fatwood::pypi {
@@ -30,6 +31,11 @@ std::string wheel_requirements(const fs::path& path) {
     return requirements;
 }
 
+bool leaves_requirements_open(const Json& project) {
+    const Strings dynamic = project["dynamic"].strings();
+    return project.is_null() || contains(dynamic, "dependencies") || contains(dynamic, "optional-dependencies");
+}
+
 std::string folder_requirements(const fs::path& folder) {
     const Json pyproject = read_pyproject(folder);
     const Json& project = pyproject["project"];
@@ -37,8 +43,7 @@ std::string folder_requirements(const fs::path& folder) {
     for (const char* key : {"name", "version", "requires-python", "dependencies", "optional-dependencies"}) {
         facts.push(project[key]);
     }
-    const Strings dynamic = project["dynamic"].strings();
-    if (project.is_null() || contains(dynamic, "dependencies") || contains(dynamic, "optional-dependencies")) {
+    if (leaves_requirements_open(project)) {
         facts.push(pyproject["tool"]);
         for (const char* name : {"setup.py", "setup.cfg", "requirements.txt"}) {
             facts.push(normalise_text(read_file_if_present(folder / name).value_or("")));
@@ -75,6 +80,10 @@ Json read_pyproject(const fs::path& folder) {
     return read_toml(folder / "pyproject.toml");
 }
 
+bool has_built_requirements(const fs::path& path) {
+    return fs::is_directory(path) && leaves_requirements_open(read_pyproject(path)["project"]);
+}
+
 std::string requirements_digest(const fs::path& path) {
     try {
         const std::string facts = fs::is_directory(path)       ? folder_requirements(path)
@@ -102,7 +111,7 @@ std::vector<PythonIndex> indexes_of(const Manifest& manifest) {
 }
 
 std::string label_of(const PythonIndex& index) {
-    return index.name.empty() ? without_credentials(index.url) : index.name;
+    return index.name.empty() ? public_text(index.url) : index.name;
 }
 
 std::vector<Pin> project_pins(const Manifest& manifest) {

@@ -12,7 +12,10 @@ fs::path project_folder(const Manifest& manifest);
 // Null where the folder has no pyproject.toml.
 Json read_pyproject(const fs::path& folder);
 
-// Changes when the requirements of the local folder or wheel may have, and not when its code does.
+// Whether this is a folder whose requirements only its build backend can tell.
+bool has_built_requirements(const fs::path& path);
+
+// Changes when what the local folder or wheel itself states of its requirements does, and not when its code does.
 std::string requirements_digest(const fs::path& path);
 
 // The manifest's indexes, then the project's.

@@ -18,10 +18,19 @@ std::map<std::string, Strings> requests_of(const Manifest& manifest);
 
 LockedPackages solve(const SourceContext& context, const Pins& pins, const Request& request);
 
+// Whether local files that the lock's choices rest on may have changed.
+bool is_in_doubt(const SourceContext& context, const Lock& lock);
+
 std::vector<StagedPackage> stage(const SourceContext& context, const StageRequest& request);
 
-// Changes when the package's content does. For local code, which the lock does not hash, this reads the files.
-Digest fingerprint(const SourceContext& context, const LockedPackage& package);
+// Changes when the package's content does. Local code has none until it is staged from its files as they are now.
+std::optional<Digest> fingerprint(const SourceContext& context, const Lock& lock, const LockedPackage& package);
+
+// Warns of the private files that local code was staged without.
+void report_left_out(const SourceContext& context, const Lock& lock);
+
+// Whether it comes from a folder or archive of this machine.
+bool is_local(const LockedPackage& package);
 
 // Whether this is `[python] project`, whose layer belongs among the overlays.
 bool is_own_code(const LockedPackage& package);

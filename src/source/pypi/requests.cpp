@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "source/addresses.hpp"
 #include "source/pypi/project.hpp"
 #include "source/pypi/pypi.hpp"
 #include "source/pypi/requirement.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 std::string request_for(const Requirement& requirement, const Manifest& manifest) {
     std::string text = requirement.name + requirement.extras + requirement.versions;
-    if (!requirement.location.empty()) text += (text.empty() ? "" : " @ ") + public_url(requirement.location);
+    if (!requirement.location.empty()) text += (text.empty() ? "" : " @ ") + public_text(requirement.location);
     if (!requirement.marker.empty()) text += " ; " + requirement.marker;
     if (!requirement.is_local()) return text;
     const fs::path path = requirement.local_path(manifest.folder());
@@ -73,7 +74,7 @@ std::map<std::string, Strings> requests_of(const Manifest& manifest) {
     for (auto& [key, values] : requests) std::ranges::sort(values);
     // Their order matters.
     for (const PythonIndex& index : manifest.python->indexes) {
-        requests["python.index"].push_back(fmt::format("{}={}{}{}", index.name, without_credentials(index.url),
+        requests["python.index"].push_back(fmt::format("{}={}{}{}", index.name, public_text(index.url),
                                                        index.is_default ? " default" : "",
                                                        index.is_explicit ? " explicit" : ""));
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "source/addresses.hpp"
 #include "source/pypi/pypi.hpp"
 
 namespace fatwood::pypi {
@@ -18,6 +19,30 @@ std::string location_from(const StringMap& source) {
     }
     const std::string subdirectory = value_or(source, "subdirectory");
     return subdirectory.empty() ? location : location + "#subdirectory=" + subdirectory;
+}
+
+// For a repository, whose revision the lock has replaced with a commit.
+std::string with_login(const std::string& url, const Strings& given) {
+    static const RE2 k_login("://([^/]*@)([^@#?]+)");
+    for (const std::string& address : given) {
+        std::string login;
+        std::string place;
+        if (RE2::PartialMatch(address, k_login, &login, &place) && contains(url, "://" + place))
+            return replace_all(url, "://" + place, "://" + login + place);
+    }
+    return url;
+}
+
+// uv spells an address in its own way, and may blot out a part of its query, so the place alone is the second best.
+std::string as_given(const std::string& url, const Strings& given) {
+    for (const char* ends : {"#", "?#"}) {
+        const auto plain = [&](const std::string& address) {
+            return to_lower(percent_decoded(public_text(address.substr(0, address.find_first_of(ends)))));
+        };
+        const auto found = std::ranges::find(given, plain(url), plain);
+        if (found != given.end()) return split_once(*found, '#').first;
+    }
+    return url;
 }
 
 }  // namespace
@@ -37,7 +62,7 @@ Requirement Requirement::parse(std::string_view text) {
     const std::string typed(trim(text));
     // In a requirements file these would be options, or further lines.
     if (typed.starts_with('-') || typed.find_first_of("\r\n") != typed.npos || contains(typed, " --")) {
-        throw Error("'{}' is not a Python requirement", without_credentials(typed))
+        throw Error("'{}' is not a Python requirement", public_text(typed))
             .with_hint("write a name, a URL or a path; indexes go in [[python.index]]")
             .as_usage();
     }
@@ -99,25 +124,12 @@ std::vector<Requirement> requirements_of(const Manifest& manifest) {
     return requirements;
 }
 
-std::string public_url(std::string_view url) {
-    static const RE2 k_ssh_account("ssh://[^:/@]+@");
-    return RE2::PartialMatch(std::string(url), k_ssh_account) ? std::string(url) : without_credentials(url);
-}
-
-std::string location_of(const Manifest& manifest, const LockedPackage& package) {
+std::string location_of(const Manifest& manifest, const LockedPackage& package, const Strings& given) {
     if (!contains(package.source, "://")) return file_url(fs::weakly_canonical(manifest.folder() / package.source));
+    const bool is_git = value_or(package.details, "kind") == "git";
+    const std::string url = is_git ? with_login(package.source, given) : as_given(package.source, given);
     const std::string subdirectory = value_or(package.details, "subdirectory");
-    std::string url = subdirectory.empty() ? package.source : package.source + "#subdirectory=" + subdirectory;
-    static const RE2 k_credentials("://([^/]*@)([^@#?]+)");
-    for (const Requirement& requirement : requirements_of(manifest)) {
-        std::string credentials;
-        std::string address;
-        if (RE2::PartialMatch(requirement.location, k_credentials, &credentials, &address) &&
-            contains(url, "://" + address)) {
-            return replace_all(url, "://" + address, "://" + credentials + address);
-        }
-    }
-    return url;
+    return subdirectory.empty() ? url : url + "#subdirectory=" + subdirectory;
 }
 
 }  // namespace fatwood::pypi

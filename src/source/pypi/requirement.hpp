@@ -25,9 +25,7 @@ struct Requirement {
 // The manifest's packages, with the locations that [python.sources] gives them.
 std::vector<Requirement> requirements_of(const Manifest& manifest);
 
-// Without credentials. The account in "ssh://git@host" is none.
-std::string public_url(std::string_view url);
-// The URL of a package that is from no index, with the credentials that the manifest has for it.
-std::string location_of(const Manifest& manifest, const LockedPackage& package);
+// The URL of a package that is from no index, with the credentials that an address among `given` has for it.
+std::string location_of(const Manifest& manifest, const LockedPackage& package, const Strings& given);
 
 }  // namespace fatwood::pypi

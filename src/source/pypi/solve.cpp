@@ -5,8 +5,11 @@
 
 #include "base/files.hpp"
 #include "project/toml.hpp"
+#include "source/addresses.hpp"
 #include "source/pypi/answers.hpp"
 #include "source/pypi/failure.hpp"
+#include "source/pypi/local.hpp"
+#include "source/pypi/local_inputs.hpp"
 #include "source/pypi/pins.hpp"
 #include "source/pypi/project.hpp"
 #include "source/pypi/pypi.hpp"
@@ -51,12 +54,48 @@ public:
         write_inputs();
     }
 
-    LockedPackages choose_files(const Pins& pins) const {
+    // uv keeps what a backend has said of a local folder until its pyproject.toml or setup.py changes. It forgets only
+    // by name, and a name may be known only from an answer.
+    LockedPackages choose_files(const Pins& pins, Reads& reads) const {
+        const bool has_folders = !local_folders(m_manifest).empty();
+        if (!has_folders && !rests_on_local_files(m_manifest, pins)) {
+            LockedPackages packages = choose_with({}, pins, nullptr);
+            if (!rests_on_local_files(m_manifest, packages)) return packages;
+        }
+        Strings forgotten;
+        const auto forget = [&](const std::string& name) {
+            const bool is_new = !name.empty() && !contains(forgotten, "--upgrade-package=" + name);
+            if (is_new) forgotten.push_back("--upgrade-package=" + name);
+            return is_new;
+        };
+        const auto forget_built = [&](const LockedPackages& packages) {
+            return std::ranges::count_if(packages, [&](const LockedPackage& package) {
+                return is_local(package) && has_built_requirements(m_manifest.folder() / package.source) &&
+                       forget(package.name);
+            });
+        };
+        forget_built(pins);
+        for (const fs::path& folder : local_folders(m_manifest)) {
+            if (has_built_requirements(folder)) forget(normal_name(read_pyproject(folder)["project"]["name"].text()));
+        }
+        LockedPackages packages;
+        try {
+            packages = choose_with(forgotten, pins, &reads);
+        } catch (const Error& error) {
+            if (error.code.empty() || m_context.network == Network::offline) throw;
+            packages = choose_with({"--refresh"}, pins, &reads);
+        }
+        while (forget_built(packages) > 0) packages = choose_with(forgotten, pins, &reads);
+        return packages;
+    }
+
+    LockedPackages choose_with(Strings arguments, const Pins& pins, Reads* reads) const {
         write_file(at("pylock.toml"), preferences(m_pins));
-        const Outcome outcome = compile({"--output-file", at("pylock.toml")});
+        arguments.insert(arguments.end(), {"--output-file", at("pylock.toml")});
+        const Outcome outcome = compile(arguments, reads);
         for (const std::string& line : split_lines(outcome.errors)) {
             if (contains(line, "does not have an extra") || contains(line, "is yanked")) {
-                m_context.reporter.warning(without_credentials(split_once(line, ' ').second));
+                m_context.reporter.warning(public_text(split_once(line, ' ').second));
             }
         }
         const Json answer = to_json(parse_toml(outcome.output, "uv's answer"));
@@ -72,15 +111,15 @@ public:
     }
 
     // The same resolution again, from uv's cache, for what pylock.toml leaves out.
-    std::map<std::string, Annotation> annotate(const LockedPackages& packages) const {
+    std::map<std::string, Annotation> annotate(const LockedPackages& packages, const Strings& given) const {
         std::string versions;
         std::string commits;
         for (const LockedPackage& package : packages) {
             const std::string kind = value_or(package.details, "kind");
             if (kind.empty()) versions += fmt::format("{}=={}\n", package.name, package.version);
             if (kind == "git")
-                commits +=
-                    fmt::format("{}{} @ {}\n", package.name, extras_of(package), location_of(m_manifest, package));
+                commits += fmt::format("{}{} @ {}\n", package.name, extras_of(package),
+                                       location_of(m_manifest, package, given));
         }
         write_file(at("annotated.txt"), versions);
         write_file(at("commits.txt"), commits);
@@ -130,7 +169,7 @@ private:
         write_file(at("pyproject.toml"), index_ties(m_manifest));
     }
 
-    Outcome compile(Strings arguments) const {
+    Outcome compile(Strings arguments, Reads* reads = nullptr) const {
         arguments.insert(arguments.begin(),
                          {"pip", "compile", at("requirements.in"), at("pyproject.toml"), "--no-header", "--constraints",
                           file_url(at("constraints.txt")), "--python", m_request.python, "--python-version",
@@ -140,7 +179,8 @@ private:
             arguments.insert(arguments.end(),
                              {"--group", fmt::format("{}/pyproject.toml:{}", project_folder(m_manifest), group)});
         }
-        Outcome outcome = run(uv(m_context, arguments));
+        const Command command = uv(m_context, arguments);
+        Outcome outcome = reads == nullptr ? run(command) : run_watched(m_context, command, m_request.python, *reads);
         if (!outcome.ok())
             throw unsolvable(m_context, m_request, m_stubs,
                              replace_all(outcome.errors, at("requirements.in").native(), "[python] packages"));
@@ -157,7 +197,7 @@ private:
 };
 
 std::string index_name(const Manifest& manifest, const std::string& address) {
-    const auto plain = [](const std::string& url) { return fs::path(without_credentials(url)) / ""; };
+    const auto plain = [](const std::string& url) { return fs::path(public_text(url)) / ""; };
     for (const PythonIndex& index : indexes_of(manifest)) {
         if (plain(index_address(manifest, index)) == plain(address)) return label_of(index);
     }
@@ -187,7 +227,7 @@ void complete(LockedPackage& package, const Annotation& annotation, const Manife
     if (kind.empty()) package.source = index_name(manifest, annotation.index);
     // uv has expanded variables, which may hold tokens.
     if (kind == "url" && contains(annotation.location, "${"))
-        package.source = public_url(split_once(annotation.location, '#').first);
+        package.source = public_text(split_once(annotation.location, '#').first);
     if (kind == "path" && fs::weakly_canonical(manifest.folder() / package.source) == project_folder(manifest)) {
         package.details["kind"] = "project";
     }
@@ -199,9 +239,17 @@ void complete(LockedPackage& package, const Annotation& annotation, const Manife
 }  // namespace
 
 LockedPackages solve(const SourceContext& context, const Pins& pins, const Request& request) {
+    // Refuses links that would lead a backend round for ever.
+    for (const fs::path& folder : local_folders(context.manifest)) LocalTree{folder, context.cache};
     const Resolution resolution(context, pins, request);
-    const LockedPackages chosen = resolution.choose_files(pins);
-    std::map<std::string, Annotation> annotations = resolution.annotate(chosen);
+    Reads reads;
+    const LockedPackages chosen = resolution.choose_files(pins, reads);
+    // Edits of code, which a backend only looks at while it finds the requirements, are not to cost a solve.
+    FileStates& grounds = reads.states;
+    std::erase_if(
+        grounds, [&](const auto& read) { return !reads.opened.contains(read.first) && read.second != k_absent_state; });
+    std::map<std::string, Annotation> annotations =
+        resolution.annotate(chosen, given_addresses(context.manifest, chosen, grounds));
     const Stubs& stubs = resolution.stubs();
 
     std::map<std::string, std::set<std::string>> dependencies;
@@ -226,6 +274,7 @@ LockedPackages solve(const SourceContext& context, const Pins& pins, const Reque
     for (LockedPackage& package : packages) {
         package.dependencies.assign(dependencies[package.name].begin(), dependencies[package.name].end());
     }
+    if (rests_on_local_files(context.manifest, packages)) grounds_of(context, packages).remember(grounds);
     return packages;
 }
 

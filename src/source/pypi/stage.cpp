@@ -2,9 +2,10 @@
 
 #include "base/files.hpp"
 #include "base/parallel.hpp"
+#include "source/addresses.hpp"
 #include "source/pypi/installed.hpp"
-#include "source/pypi/local.hpp"
-#include "source/pypi/own_code.hpp"
+#include "source/pypi/local_inputs.hpp"
+#include "source/pypi/local_package.hpp"
 #include "source/pypi/project.hpp"
 #include "source/pypi/pypi.hpp"
 #include "source/pypi/requirement.hpp"
@@ -16,13 +17,11 @@ namespace {
 // They mostly wait for the network.
 constexpr size_t k_least_installs_at_once = 8;
 
-bool is_local(const LockedPackage& package) {
-    return is_own_code(package) || value_or(package.details, "kind") == "path";
-}
-
-std::string requirement_for(const Manifest& manifest, const LockedPackage& package) {
-    const std::string line = package.details.contains("kind") ? package.name + " @ " + location_of(manifest, package)
-                                                              : package.name + "==" + package.version;
+std::string requirement_for(const SourceContext& context, const Lock& lock, const LockedPackage& package) {
+    const std::string line =
+        package.details.contains("kind")
+            ? package.name + " @ " + location_of(context.manifest, package, given_addresses(context, lock))
+            : package.name + "==" + package.version;
     return package.sha256.empty() ? line : line + " --hash=sha256:" + package.sha256;
 }
 
@@ -48,12 +47,13 @@ class Installer {
 public:
     Installer(const SourceContext& context, const StageRequest& request, const LockedPackage& package, fs::path python)
         : m_context(context),
+          m_lock(request.lock),
           m_package(package),
           m_python(std::move(python)),
           m_python_version(request.lock.python),
           m_folder(request.scratch / ("pypi-" + Digest::of(package.name).hex().substr(0, 16))) {}
 
-    std::vector<LayerInput> files() const {
+    LocalBuild build() {
         const fs::path cache = cache_folder(m_context) / "uv";
         const Outcome outcome = install(cache);
         // uv trusts what it has unpacked once.
@@ -64,7 +64,7 @@ public:
         } else {
             require(outcome);
         }
-        return portable_files(m_folder / "prefix", m_python, m_python_version);
+        return {portable_files(m_folder / "prefix", m_python, m_python_version), std::move(m_reads)};
     }
 
 private:
@@ -76,10 +76,10 @@ private:
                        outcome.errors);
     }
 
-    void install_afresh(const Outcome& first) const {
+    void install_afresh(const Outcome& first) {
         if (m_context.network == Network::offline) {
             throw Error("{} is damaged in the cache", m_package.name)
-                .with_detail(first.errors)
+                .with_detail(public_text(first.errors))
                 .with_hint("run once without --offline");
         }
         require(install(m_folder / "cache"));
@@ -89,20 +89,20 @@ private:
         run(uv(m_context, {"cache", "clean", m_package.name}));
     }
 
-    Outcome install(const fs::path& cache) const {
+    Outcome install(const fs::path& cache) {
         remove_tree(m_folder);
         fs::create_directories(m_folder);
         Command command =
             uv(m_context, {"pip", "install", "--quiet", "--no-deps", "--no-sources", "--requirements", "-", "--prefix",
                            m_folder / "prefix", "--python", m_python, "--python-platform",
                            platform_of(m_context.target), "--link-mode", "hardlink", "--cache-dir", cache});
-        command.input = requirement_for(m_context.manifest, m_package);
+        command.input = requirement_for(m_context, m_lock, m_package);
         if (!m_package.sha256.empty()) command.arguments.emplace_back("--require-hashes");
         if (is_local(m_package))
             command.arguments.insert(command.arguments.end(), {"--reinstall-package", m_package.name});
         set_variables(*command.variables, m_context.manifest, m_package, m_folder);
         command.variables->insert_or_assign("RUST_LOG", "uv_extract=warn");
-        Outcome outcome = run(command);
+        Outcome outcome = is_local(m_package) ? run_watched(m_context, command, m_python, m_reads) : run(command);
         refuse_skipped_files(outcome.errors);
         return outcome;
     }
@@ -119,10 +119,12 @@ private:
     }
 
     const SourceContext& m_context;
+    const Lock& m_lock;
     const LockedPackage& m_package;
     fs::path m_python;
     std::string m_python_version;
     fs::path m_folder;
+    Reads m_reads;
 };
 
 }  // namespace
@@ -131,13 +133,23 @@ bool is_own_code(const LockedPackage& package) {
     return value_or(package.details, "kind") == "project";
 }
 
+bool is_local(const LockedPackage& package) {
+    return is_own_code(package) || value_or(package.details, "kind") == "path";
+}
+
 std::string own_code_folder(const std::string& python_version) {
     return fmt::format("lib/python{}/site-project", python_version);
 }
 
-Digest fingerprint(const SourceContext& context, const LockedPackage& package) {
-    if (is_local(package))
-        return state_of(fs::weakly_canonical(context.manifest.folder() / package.source), context.cache);
+void report_left_out(const SourceContext& context, const Lock& lock) {
+    for (const LockedPackage& package : lock.packages) {
+        if (package.ecosystem == Ecosystem::pypi && is_local(package))
+            LocalPackage(context, lock, package).report_left_out();
+    }
+}
+
+std::optional<Digest> fingerprint(const SourceContext& context, const Lock& lock, const LockedPackage& package) {
+    if (is_local(package)) return LocalPackage(context, lock, package).fingerprint();
     return digest_of_fields({package.name, package.sha256.empty() ? package.source : package.sha256,
                              value_or(package.details, "subdirectory")});
 }
@@ -152,8 +164,9 @@ std::vector<StagedPackage> stage(const SourceContext& context, const StageReques
     std::atomic<size_t> done = 0;
     context.reporter.progress(task, 0, packages.size(), Unit::items);
     const auto stage_one = [&](size_t i) {
-        const auto install = [&] { return Installer(context, request, packages[i], python).files(); };
-        staged[i].files = is_own_code(packages[i]) ? own_code_files(context, version, install) : install();
+        const auto install = [&] { return Installer(context, request, packages[i], python).build(); };
+        staged[i].files =
+            is_local(packages[i]) ? LocalPackage(context, request.lock, packages[i]).build(install) : install().files;
         for (LayerInput& file : staged[i].files) {
             if (is_own_code(packages[i]))
                 file.path = replace_all(file.path, site_packages(version), own_code_folder(version));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "source/addresses.hpp"
 #include "source/pypi/project.hpp"
 #include "source/pypi/requirement.hpp"
 
@@ -78,7 +79,7 @@ Error uv_error(const SourceContext& context, const std::string& summary, std::st
         return std::ranges::any_of(signs, [&](std::string_view sign) { return contains(said, sign); });
     };
     Error error("{}", summary);
-    error.with_detail(without_credentials(last_lines(said, 40)));
+    error.with_detail(public_text(last_lines(said, 40)));
     if (says({"Hash mismatch"})) {
         return error.with_hint("try again; if the file was replaced and you trust it, run `fatwood lock --upgrade`");
     }

@@ -1,5 +1,6 @@
 #include "source/pypi/pypi.hpp"
 
+#include "source/addresses.hpp"
 #include "source/pypi/answers.hpp"
 #include "source/pypi/installed.hpp"
 #include "source/pypi/requirement.hpp"
@@ -45,9 +46,9 @@ TEST(Requirement, AnyPathSurvivesItsUrl) {
 }
 
 TEST(Requirement, KeepsAnSshAccountButNoPassword) {
-    EXPECT_EQ(public_url("git+ssh://git@host/a@v1"), "git+ssh://git@host/a@v1");
-    EXPECT_EQ(public_url("git+ssh://git:word@host/a@v1"), "git+ssh://host/a@v1");
-    EXPECT_EQ(public_url("git+https://token@host/a@v1"), "git+https://host/a@v1");
+    EXPECT_EQ(public_text("git+ssh://git@host/a@v1"), "git+ssh://git@host/a@v1");
+    EXPECT_EQ(public_text("git+ssh://git:word@host/a@v1"), "git+ssh://host/a@v1");
+    EXPECT_EQ(public_text("git+https://token@host/a@v1"), "git+https://host/a@v1");
 }
 
 TEST(Uv, TheGlibcIsRoundedDownToOneThatItKnows) {
