@@ -124,6 +124,25 @@ bool has_ended(pid_t child) {
     return waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
+// Under `adopt_orphans` they are this thread's children, while other threads wait for helpers of their own.
+void reap_orphans(pid_t child) {
+    for (siginfo_t info{}; waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WNOTHREAD) == 0 &&
+                           info.si_pid != 0 && info.si_pid != child;
+         info = {}) {
+        wait_for(info.si_pid);
+    }
+}
+
+// A daemon that a helper left would die of SIGPIPE at the next line that it prints.
+void keep_draining(const File& reader, pid_t group) {
+    pollfd polled{reader.descriptor(), POLLIN, 0};
+    if (poll(&polled, 1, 0) > 0 && (polled.revents & POLLHUP) != 0) return;
+    const File nowhere = File::open("/dev/null", O_WRONLY);
+    const Command drain{
+        .arguments = {"/bin/sh", "-c", "exec 3<&0; cat <&3 &"}, .variables = StringMap(), .folder = "/"};
+    wait_for(spawn(drain, {reader.descriptor(), nowhere.descriptor(), nowhere.descriptor()}, group));
+}
+
 // Delivers output until the child ends. A daemon that it left may hold the pipes for ever, so their closing is not
 // waited for. `supervise` is called at least every 50 ms.
 void pump(pid_t child, const std::array<Pipe, 2>& pipes, const std::function<void(Stream, std::string_view)>& deliver,
@@ -215,6 +234,9 @@ Outcome run(const Command& command) {
     outcome.status = wait_for(child);
     // What a failed helper left running would get in the way of the next attempt.
     if (!outcome.ok()) kill(-keeper.group(), SIGKILL);
+    for (const Pipe& pipe : pipes) {
+        if (outcome.ok()) keep_draining(pipe.reader, keeper.group());
+    }
     return outcome;
 }
 
@@ -234,7 +256,7 @@ int run_attached(const Command& command, std::initializer_list<Stream> captured)
     const pid_t child = spawn(command, {-1, pipes[0].writer.descriptor(), pipes[1].writer.descriptor()}, 0);
     for (Pipe& pipe : pipes) pipe.writer = File();
     const SignalForwarding forwarding(child);
-    pump(child, pipes, command.on_output, [] {});
+    pump(child, pipes, command.on_output, [&] { reap_orphans(child); });
     return wait_for(child);
 }
 
