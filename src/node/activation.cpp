@@ -9,6 +9,8 @@ namespace fatwood {
 namespace {
 
 constexpr std::chrono::seconds k_activation_timeout{120};
+// A program's variables and arguments share 2 MiB, as a rule.
+constexpr size_t k_most_bytes = 1'000'000;
 
 // Scripts may print and may change the PATH, so their output goes to standard error and only builtins follow them.
 constexpr const char* k_source_and_list = R"(
@@ -81,9 +83,14 @@ StringMap activate(StringMap variables, const Environment& environment, const fs
         prepend_path(variables, "PYTHONPATH", prefix / *entry);
     }
     if (!environment.libraries.empty()) prepend_path(variables, "LD_LIBRARY_PATH", libraries);
+    size_t bytes = 0;
     for (const Variable& setting : environment.variables) {
         try {
-            variables[setting.name] = expand_variables(setting.value, variables);
+            const std::string& value = variables[setting.name] = expand_variables(setting.value, variables);
+            if ((bytes += value.size()) > k_most_bytes) {
+                throw Error("the values add up to more than the limit of {}", human_bytes(k_most_bytes))
+                    .with_hint("ship long texts under [files], and give the variables their paths");
+            }
         } catch (Error& error) {
             throw error.at("[env] " + setting.name);
         }

@@ -8,6 +8,8 @@ namespace fatwood {
 namespace {
 
 constexpr int k_deepest = 16;
+// The kernel starts no program with a variable of 128 KiB.
+constexpr size_t k_longest_value = 130'000;
 
 bool is_name_character(unsigned char c) {
     return std::isalnum(c) != 0 || c == '_';
@@ -23,6 +25,12 @@ bool take(std::string_view& text, std::string_view start) {
     if (!text.starts_with(start)) return false;
     text.remove_prefix(start.size());
     return true;
+}
+
+void check_length(const std::string& value) {
+    if (value.size() <= k_longest_value) return;
+    throw Error("its value is longer than the limit of {}", human_bytes(k_longest_value))
+        .with_hint("ship the text under [files], and give the variable its path");
 }
 
 // Consumes `text` up to its end or, inside a default, the closing brace. With no `variables`, only the syntax counts.
@@ -55,10 +63,12 @@ std::string expand(std::string_view& text, const StringMap* variables, int depth
         } else {
             result += value;
         }
+        check_length(result);
         if (braced && !take(text, "}")) {
             throw Error("'${{{}' is not closed", name).with_hint("write ${NAME} or ${NAME:-default}");
         }
     }
+    check_length(result);
     return result;
 }
 
