@@ -40,4 +40,5 @@ bench: build
 	PYTHONPATH=tests python bench/all.py
 
 clean:
+	[ ! -d build ] || chmod -R u+w build
 	rm -rf build

@@ -186,6 +186,8 @@ void replace_file(const fs::path& path, std::string_view content, Durability dur
 
 void remove_tree(const fs::path& path) noexcept {
     if (unlink(path.c_str()) == 0 || errno == ENOENT) return;
+    // What is mounted there belongs to someone else.
+    if (errno == EBUSY || rmdir(path.c_str()) == 0 || errno == EBUSY || errno == ENOTDIR) return;
     chmod(path.c_str(), 0700);
     for (const fs::path& child : list_folder(path)) remove_tree(child);
     rmdir(path.c_str());

@@ -40,4 +40,11 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work, size_t 
     if (failure) std::rethrow_exception(failure);
 }
 
+void parallel_in_turns(size_t count, size_t per_turn, const std::function<void(size_t)>& work, size_t threads) {
+    const auto take_turn = [&](size_t turn) {
+        for (size_t i = turn * per_turn; i < std::min(count, (turn + 1) * per_turn); ++i) work(i);
+    };
+    parallel_for((count + per_turn - 1) / per_turn, take_turn, threads);
+}
+
 }  // namespace fatwood

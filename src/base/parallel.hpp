@@ -12,4 +12,9 @@ size_t core_count();
 // rethrown; so is Ctrl-C.
 void parallel_for(size_t count, const std::function<void(size_t)>& work, size_t threads = core_count());
 
+// The same, where a thread takes `per_turn` neighbours at a time: for brief work, or work whose neighbours share a
+// lock.
+void parallel_in_turns(size_t count, size_t per_turn, const std::function<void(size_t)>& work,
+                       size_t threads = core_count());
+
 }  // namespace fatwood

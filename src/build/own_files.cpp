@@ -57,14 +57,6 @@ void check_places(const Environment& environment, const std::string& shape, cons
     replace_file(checked, "", Durability::survives_kill);
 }
 
-// The interpreter lies in the packages' tree, and would look only there.
-void make_importable(Environment& environment, const std::string& path) {
-    const std::string folder = fmt::format("lib/{}/site-packages", fs::path(environment.python).filename());
-    if (environment.ships_python() && (path + "/").starts_with(folder + "/") &&
-        !contains(environment.python_path, folder))
-        environment.python_path.push_back(folder);
-}
-
 }  // namespace
 
 Strings add_own_files(Environment& environment, const SourceContext& context, const LayerCache& cache) {
@@ -92,7 +84,6 @@ Strings add_own_files(Environment& environment, const SourceContext& context, co
         }
         built->layer.package = recipe.name;
         environment.overlays.push_back(built->layer);
-        make_importable(environment, path);
     }
     if (!shape.empty()) check_places(environment, shape, cache);
     return new_names;

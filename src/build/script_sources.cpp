@@ -22,13 +22,29 @@ std::string text_of(const InitSpec& spec, const fs::path& folder) {
     return text.compare(start, 2, "#!") == 0 ? text.substr(start) : text;
 }
 
+// Not as the manifest is read, since a profile may add the key that a script of the main table names.
+void check_inputs(const InitSpec& spec, const Manifest& manifest) {
+    Strings known;
+    for (const auto& [path, source] : manifest.files) known.push_back(path);
+    for (const SecretSpec& secret : manifest.secrets) known.push_back(secret.name);
+    for (const std::string& input : spec.inputs.value_or(Strings())) {
+        if (contains(known, input)) continue;
+        const auto guess = nearest(input, known);
+        throw Error("inputs names '{}', which is no key of [files] or [secrets]", input)
+            .with_hint(guess ? fmt::format("did you mean '{}'?", *guess)
+                             : "name the key, left of the '='; a script with no `inputs` reads the project's code too");
+    }
+}
+
 }  // namespace
 
 std::vector<InitScript> read_init_scripts(const Manifest& manifest) {
     std::vector<InitScript> scripts;
     for (const InitSpec& spec : manifest.init_scripts) {
         try {
-            scripts.push_back({spec.name, text_of(spec, manifest.folder()), spec.on, spec.timeout_seconds});
+            check_inputs(spec, manifest);
+            scripts.push_back(
+                {spec.name, text_of(spec, manifest.folder()), spec.on, spec.timeout_seconds, spec.inputs});
         } catch (Error& error) {
             throw error.at("[[init]] " + spec.name).as_usage();
         }

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/files.hpp"
+#include "layer/bytecode_names.hpp"
 
 namespace fatwood {
 namespace {
@@ -42,10 +43,24 @@ public:
             throw Error("'{}' is a file in {}, and a folder in {}", folder, m_names[file->second->layer],
                         m_names[m_folders.at(folder)]);
         }
+        drop_outdated_bytecode();
         return std::move(m_plan);
     }
 
 private:
+    // Python takes a layer's bytecode unseen, so it must go where a later layer replaces its source.
+    void drop_outdated_bytecode() {
+        std::unordered_map<std::string, size_t> replaced;
+        for (const Clash& clash : m_plan.clashes) {
+            if (clash.path.ends_with(".py")) replaced[clash.path] = clash.winner;
+        }
+        if (replaced.empty()) return;
+        std::erase_if(m_plan.placements, [&](const Placement& placement) {
+            const auto source = replaced.find(source_of_bytecode(placement.path));
+            return source != replaced.end() && placement.layer < source->second;
+        });
+    }
+
     void add(const Entry& entry) {
         if (entry.kind == EntryKind::folder) {
             real_folder(entry.path, 0);

@@ -6,8 +6,11 @@
 #include "node/activation.hpp"
 #include "node/libraries.hpp"
 #include "node/nodes_python.hpp"
+#include "node/overlays.hpp"
 #include "node/post_link.hpp"
+#include "node/script_inputs.hpp"
 #include "node/script_record.hpp"
+#include "node/stamp.hpp"
 #include "node/system.hpp"
 
 namespace fatwood {
@@ -22,8 +25,8 @@ void check_cpu(const Environment& environment) {
         .with_hint(fmt::format("set arch = \"{}\" under [target]", system.machine));
 }
 
-Tree& open_tree(Assembled& result, const Digest& id, const TreeRecord& record, const AssemblyContext& context) {
-    Tree& tree = result.trees.emplace_back(context.store, id, record, context.source, context.reporter);
+Tree& open_tree(Assembled& result, const WantedTree& wanted, const AssemblyContext& context) {
+    Tree& tree = result.trees.emplace_back(context.store, wanted, context.source, context.reporter);
     result.prefix = tree.paths().prefix;
     if (const auto& unpacked = tree.unpacked()) {
         result.was_warm = false;
@@ -46,15 +49,39 @@ Digest id_of(const std::vector<LayerRef>& layers) {
     return Environment{.layers = layers}.id();
 }
 
-void lay_overlays(Assembled& result, const Environment& environment, const FileCopies& copies,
-                  const AssemblyContext& context) {
-    if (environment.overlays.empty()) return;
-    const fs::path base = result.prefix;
-    const Digest id = digest_of_fields({base.filename().native(), id_of(environment.overlays).raw()});
-    // Where a script's version of a file takes its place, the tree is no longer what its layers say.
-    Tree& tree =
-        open_tree(result, id, {environment.overlays, copies.changed.empty() ? Copies::shared : Copies::own}, context);
-    show_through(base, result.prefix, copies);
+std::vector<LayerRef> joined(std::vector<LayerRef> layers, const std::vector<LayerRef>& more) {
+    layers.insert(layers.end(), more.begin(), more.end());
+    return layers;
+}
+
+// PEP 668: pip and uv then refuse to change the environment, and show this.
+void refuse_installers(Tree& tree, const Environment& environment) {
+    if (!environment.ships_python()) return;
+    const fs::path marker = "lib" / fs::path(environment.python).filename() / "EXTERNALLY-MANAGED";
+    const fs::path path = tree.paths().prefix / marker;
+    if (!fs::is_directory(path.parent_path()) || fs::exists(fs::symlink_status(path))) return;
+    write_file(path,
+               "[externally-managed]\n"
+               "Error=fatwood makes this environment from its lock, and other jobs use it too.\n"
+               " To add a package on every node, run: fatwood add NAME\n");
+    tree.note_added({marker});
+}
+
+// The packages and [files], which their programs find only in the tree that they lie in themselves.
+void open_plain_tree(Assembled& result, const Environment& environment, const AssemblyContext& context) {
+    const std::vector<LayerRef> layers = joined(environment.layers, files_among(environment.overlays));
+    Tree& tree = open_tree(result, {digest_of_fields({id_of(layers).raw(), environment.python}), {layers}}, context);
+    if (tree.is_new()) refuse_installers(tree, environment);
+    tree.publish();
+}
+
+// [files] are among the `overlays` again, as they lie on top of the user's code.
+void lay_own_code(Assembled& result, const std::vector<LayerRef>& overlays, const AssemblyContext& context) {
+    if (files_among(overlays).size() == overlays.size()) return;
+    const TreePaths base = result.trees.back().paths();
+    const Digest id = digest_of_fields({base.name, file_stamp(base.ready), id_of(overlays).raw()});
+    Tree& tree = open_tree(result, {id, {overlays}}, context);
+    if (tree.is_new()) tree.note_added(show_through(base.prefix, result.prefix));
     tree.publish();
 }
 
@@ -73,51 +100,49 @@ void activate_tree(Assembled& result, const Environment& environment, const std:
     result.variables = activate(std::move(variables), environment, result.prefix, result.libraries, exports);
 }
 
-// A driver and an executor with one store share a tree, and so one run of its scripts, unless those would differ.
-Digest tree_id_for(const Environment& as_run, Role role) {
-    const bool asks_for_role = std::ranges::any_of(
-        as_run.init_scripts, [](const InitScript& script) { return contains(script.text, "FATWOOD_ROLE"); });
-    return asks_for_role ? digest_of_fields({as_run.tree_id().raw(), name_of(role)}) : as_run.tree_id();
-}
-
-ScriptRecord run_scripts(Assembled& result, const Environment& environment, const AssemblyContext& context) {
-    ScriptRecord record;
+InitResult run_scripts(Assembled& result, const Environment& environment, const ScriptInputs& inputs,
+                       const AssemblyContext& context) {
     run_post_links(environment.post_links, result.prefix, context.reporter);
-    if (!scripts_for(environment, context.role).empty()) {
-        activate_tree(result, environment, {}, context);
-        record.init = run_init_scripts(environment, result.variables, context);
-        record.copies = settle_copies(context.store, environment.overlays, result.prefix);
-    }
-    write_script_record(result.trees.back().paths(), record);
-    return record;
+    if (scripts_for(environment, context.role).empty()) return {};
+    activate_tree(result, environment, {}, context);
+    for (const std::string& name : inputs.other_secrets) result.variables.erase(name);
+    return run_init_scripts(environment, result.variables, context);
 }
 
 // Scripts run only in a tree that was unpacked just now and that no job has, which is published when they have all
-// succeeded. So a retry starts clean, and nothing changes under a running job. Where the tree of that name will not
-// do, the next name is tried.
-ScriptRecord open_scripted_tree(Assembled& result, const Environment& environment, const Environment& as_run,
-                                const AssemblyContext& context) {
-    TreeRecord wanted{environment.layers, Copies::own};
-    if (!as_run.init_scripts.empty()) std::ranges::copy(environment.overlays, std::back_inserter(wanted.layers));
-    std::vector<LayerRef> files = environment.overlays;
-    std::erase_if(files, [](const LayerRef& layer) { return !layer.package.starts_with(k_files_layer); });
+// succeeded. So a retry starts clean, and nothing changes under a running job. Returns their exports.
+std::vector<Variable> open_scripted_tree(Assembled& result, const Environment& environment, const ScriptInputs& inputs,
+                                         const AssemblyContext& context) {
+    const std::vector<LayerRef> loose = files_among(inputs.other_overlays);
+    if (!loose.empty()) open_tree(result, {id_of(loose), {loose}}, context).publish();
+    const fs::path loose_folder = result.prefix;
 
-    for (Digest id = tree_id_for(as_run, context.role);; id = digest_of_fields({id.raw(), id_of(files).raw()})) {
-        Tree& tree = open_tree(result, id, wanted, context);
-        std::optional<ScriptRecord> record = read_script_record(tree.paths());
-        if (tree.is_new() && !record) return run_scripts(result, environment, context);
-        if (tree.is_new() || !record) {
-            // It has lost something that its scripts made.
-            tree.mark_damaged();
-        } else if (record->copies.suit(environment.overlays)) {
-            for (ScriptRun& run : record->init.runs) {
-                run.is_earlier = true;
-                context.on_script(run);
-            }
-            return *record;
+    ScriptRecord record;
+    const auto suits = [&](const TreePaths& paths, Use use) {
+        std::optional<ScriptRecord> found = read_script_record(paths);
+        if (!found) return false;
+        record = std::move(*found);
+        return record.loose.are(loose) || (use == Use::none && !record.loose.hide_others);
+    };
+    Tree& tree =
+        open_tree(result, {inputs.key, {joined(environment.layers, inputs.overlays), Copies::own}, suits}, context);
+    if (tree.is_new()) {
+        record = {run_scripts(result, environment, inputs, context)};
+        refuse_installers(tree, environment);
+    } else {
+        for (ScriptRun run : record.init.runs) {
+            run.is_earlier = true;
+            context.on_script(run);
         }
-        result.trees.pop_back();
     }
+    if (tree.is_new() || !record.loose.are(loose)) {
+        tree.withdraw();
+        record.loose = exchange_loose_files(record.loose, loose, loose_folder, result.prefix);
+        write_script_record(tree.paths(), record);
+        result.was_warm = false;
+    }
+    tree.publish();
+    return record.init.exports;
 }
 
 }  // namespace
@@ -126,20 +151,19 @@ Assembled assemble(const Environment& environment, const AssemblyContext& given)
     check_cpu(environment);
     AssemblyContext context = given;
     context.secrets = secrets_of(environment, given);
-    Environment as_run = environment;
-    as_run.init_scripts = scripts_for(environment, context.role);
 
     Assembled result;
-    ScriptRecord scripts;
-    if (as_run.runs_scripts()) {
-        scripts = open_scripted_tree(result, environment, as_run, context);
+    if (environment.post_links.empty() && scripts_for(environment, context.role).empty()) {
+        open_plain_tree(result, environment, context);
+        lay_own_code(result, environment.overlays, context);
+        activate_tree(result, environment, {}, context);
     } else {
-        open_tree(result, as_run.tree_id(), {environment.layers}, context);
+        const ScriptInputs inputs = inputs_of_scripts(environment, context);
+        const std::vector<Variable> exports = open_scripted_tree(result, environment, inputs, context);
+        lay_own_code(result, inputs.other_overlays, context);
+        activate_tree(result, environment, exports, context);
     }
-    result.trees.back().publish();
-    lay_overlays(result, environment, scripts.copies, context);
-
-    activate_tree(result, environment, scripts.init.exports, context);
+    if (!environment.init_scripts.empty()) result.variables[k_inherited_variable] = inherited_by_scripts(environment);
     result.python = environment.ships_python()   ? (result.prefix / environment.python).native()
                     : environment.python.empty() ? ""
                                                  : value_or(result.variables, k_nodes_python_variable);
@@ -148,9 +172,8 @@ Assembled assemble(const Environment& environment, const AssemblyContext& given)
 
 Assembled assemble_files(const Environment& environment, const AssemblyContext& context) {
     Assembled result;
-    const Digest id = Environment{.layers = environment.layers}.tree_id();
-    open_tree(result, id, {environment.layers}, context).publish();
-    lay_overlays(result, environment, {}, context);
+    open_plain_tree(result, environment, context);
+    lay_own_code(result, environment.overlays, context);
     return result;
 }
 

@@ -1,5 +1,7 @@
 #include "node/libraries.hpp"
 
+#include <unistd.h>
+
 #include "binary/elf.hpp"
 #include "node/overlays.hpp"
 #include "node/system.hpp"
@@ -56,7 +58,8 @@ void link_libraries(const Environment& environment, const fs::path& prefix, cons
     // The list grows as it is gone through.
     for (size_t i = 0; i < linked.size(); ++i) {
         const fs::path library = prefix / linked[i];
-        link_unless_present(library, folder / library.filename());
+        const fs::path link = folder / library.filename();
+        if (symlink(library.c_str(), link.c_str()) != 0 && errno != EEXIST) throw system_error("create", link);
         if (on_node.empty()) continue;
         for (const auto& [name, versions] : read_library(library).version_needs) link_where_lacking(name, versions);
     }

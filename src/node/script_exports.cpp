@@ -8,8 +8,6 @@ namespace {
 
 // The kernel starts no program with a variable of 128 KiB.
 constexpr size_t k_longest_value = 100'000;
-// A shorter secret would be found by chance in other values, and change them when it is rotated.
-constexpr size_t k_shortest_secret = 4;
 
 void check_export(const Variable& exported) {
     if (exported.name.starts_with("FATWOOD_")) throw Error("{} is set by fatwood itself", exported.name);
@@ -75,10 +73,7 @@ std::vector<Variable> parse_exports(std::string_view text) {
 Variable as_setting(const Variable& exported, const StringMap& variables, const Strings& secret_names) {
     Strings names = secret_names;
     names.emplace_back("FATWOOD_PREFIX");
-    std::erase_if(names, [&](const std::string& name) {
-        const std::string value = value_or(variables, name);
-        return value.empty() || (value.size() < k_shortest_secret && value != exported.value);
-    });
+    std::erase_if(names, [&](const std::string& name) { return value_or(variables, name).empty(); });
     const auto convert = [&](std::string_view text) { return with_references(text, names, variables); };
 
     const std::string_view value = exported.value;

@@ -8,8 +8,9 @@ namespace fatwood {
 // Errors name a line and never quote it, as it may hold a secret.
 std::vector<Variable> parse_exports(std::string_view text);
 
-// An exported value as an [env] value, to be kept for later jobs. Whatever in it is particular to this job becomes a
-// reference: the prefix, the secrets, and the list that it extends. `variables` are those that the script was given.
+// An exported value as an [env] value, to be kept for later jobs. The prefix and the list that it extends become
+// references, to follow each job. So do the secrets, to stay off the disk: a job with other values runs the script
+// again. `variables` are those that the script was given.
 Variable as_setting(const Variable& exported, const StringMap& variables, const Strings& secret_names);
 
 }  // namespace fatwood

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "node/init_scripts.hpp"
-#include "node/overlays.hpp"
+#include "node/loose_files.hpp"
 
 namespace fatwood {
 
 // What later jobs need to know of a tree's scripts. It is written only when all of them have succeeded.
 struct ScriptRecord {
     InitResult init;
-    FileCopies copies;
+    LooseFiles loose;
 };
 
 void write_script_record(const TreePaths& tree, const ScriptRecord& record);

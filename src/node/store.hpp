@@ -26,6 +26,7 @@ public:
     explicit StoreLocks(const fs::path& file) : m_file(File::open(file, O_RDWR | O_CREAT, 0600)) {}
     void take(std::string_view name, Sharing sharing) const;
     bool try_take(std::string_view name, Sharing sharing) const;
+    void release(std::string_view name) const;
     // By anyone else.
     bool is_held(std::string_view name) const;
 
@@ -36,13 +37,18 @@ private:
 // A node's files and assembled trees, shared by all jobs of one user. docs/reference/formats.md has the layout.
 class Store {
 public:
-    // The chosen place or, with a warning, the first default that is private, writable and executable.
+    // The chosen place or, with a warning, the first default that is private, writable and executable. In a chosen
+    // folder that others may write in, each user has a store of their own.
     static Store choose(const StoreSettings& settings, Reporter& reporter);
     // Exactly this place, or an Error.
     explicit Store(const fs::path& home, uint64_t limit = k_default_store_limit);
 
     const fs::path& home() const { return m_home; }
     uint64_t limit() const { return m_limit; }
+    // True where it lies in a folder that Spark or YARN removes with the application.
+    bool belongs_to_one_application() const;
+    // Random and private, for names that are made from secrets.
+    std::string salt() const;
 
     fs::path objects() const { return m_root / "objects"; }
     fs::path indexes() const { return m_root / "layers"; }

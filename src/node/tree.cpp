@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/parallel.hpp"
+#include "node/inventory.hpp"
 #include "node/upkeep.hpp"
 
 namespace fatwood {
@@ -18,45 +18,8 @@ void write_record(const TreePaths& paths, const TreeRecord& record) {
     replace_file(paths.record, json.dump(), Durability::survives_kill);
 }
 
-// Cleaners of temporary folders delete whatever has not been read for some days. That moves the change time of the
-// file's folder, which they cannot set back, so files are looked for only in folders that changed at `since` or later.
-bool has_all_files(const TreePaths& paths, std::string_view inventory, timespec since) {
-    constexpr size_t k_bytes_per_turn = 1 << 16;
-    const File tree(open(paths.prefix.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), paths.prefix);
-    std::atomic<bool> whole = static_cast<bool>(tree);
-    parallel_for(inventory.size() / k_bytes_per_turn + 1, [&](size_t turn) {
-        struct stat status{};
-        const auto look_for = [&](const char* path) {
-            if (fstatat(tree.descriptor(), path, &status, AT_SYMLINK_NOFOLLOW) != 0) whole = false;
-        };
-        std::string folder;
-        bool has_changed = false;
-        // Each path ends in a NUL, and belongs to the turn in which it starts.
-        size_t at = turn == 0 ? 0 : std::min(inventory.find('\0', turn * k_bytes_per_turn - 1), inventory.size()) + 1;
-        const size_t end = std::min(inventory.size(), (turn + 1) * k_bytes_per_turn);
-        while (whole && at < end) {
-            const std::string_view path = &inventory[at];
-            const std::string_view parent = contains(path, "/") ? path.substr(0, path.rfind('/') + 1) : "./";
-            if (parent != folder) {
-                folder = parent;
-                look_for(folder.c_str());
-                const timespec& changed = status.st_ctim;
-                has_changed = std::tie(changed.tv_sec, changed.tv_nsec) >= std::tie(since.tv_sec, since.tv_nsec);
-            }
-            if (has_changed) look_for(&inventory[at]);
-            at += path.size() + 1;
-        }
-    });
-    return whole;
-}
-
-Strings list_files(const fs::path& prefix) {
-    Strings paths;
-    const auto options = fs::directory_options::skip_permission_denied;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(prefix, options)) {
-        paths.push_back(entry.path().native().substr(prefix.native().size() + 1));
-    }
-    return paths;
+std::string name_of(const Digest& id) {
+    return id.hex().substr(0, k_name_length);
 }
 
 bool is_disk_full(const Error& error) {
@@ -97,28 +60,29 @@ std::vector<TreePaths> list_trees(const Store& store) {
     return trees;
 }
 
-Tree::Tree(const Store& store, const Digest& id, const TreeRecord& wanted, LayerSource& source, Reporter& reporter)
-    : m_paths(store, id.hex().substr(0, k_name_length)),
-      m_copies(wanted.copies),
-      m_assembling(store.locks()),
-      m_lease(store.locks()) {
+Tree::Tree(const Store& store, const WantedTree& wanted, LayerSource& source, Reporter& reporter)
+    : m_store(store), m_paths(store, ""), m_locks(store.locks()) {
     recover_after_restart(store, reporter);
-    m_assembling->take(m_paths.assembly_lock(), Sharing::exclusive);
-    const bool is_unused = m_lease.try_take(m_paths.lease(), Sharing::exclusive);
-    m_lease.take(m_paths.lease(), Sharing::shared);
-
-    const auto inventory = read_file_if_present(m_paths.ready);
-    struct stat marker{};
-    if (inventory && stat(m_paths.ready.c_str(), &marker) == 0 && has_all_files(m_paths, *inventory, marker.st_mtim) &&
-        utimensat(AT_FDCWD, m_paths.record.c_str(), nullptr, 0) == 0) {
-        return;
+    // Other releases use this store too, and judge their trees by other rules.
+    for (Digest id = wanted.id;; m_locks = store.locks()) {
+        id = digest_of_fields({"tree-2", id.raw()});
+        m_paths = TreePaths(store, name_of(id));
+        m_locks.take(m_paths.assembly_lock(), Sharing::exclusive);
+        const Use use = m_locks.try_take(m_paths.lease(), Sharing::exclusive) ? Use::none : Use::by_a_job;
+        m_locks.take(m_paths.lease(), Sharing::shared);
+        if (is_as_published(use) && wanted.suits(m_paths, use) &&
+            utimensat(AT_FDCWD, m_paths.record.c_str(), nullptr, 0) == 0) {
+            return;
+        }
+        if (use == Use::by_a_job) continue;
+        m_paths.remove();
+        // What a script has mounted there is not ours to remove.
+        if (!fs::exists(m_paths.prefix)) break;
     }
-    // A running job keeps its files, and only gets back those that were deleted.
-    if (is_unused || !inventory) m_paths.remove();
-    withdraw();
+    m_is_published = false;
     for (int attempt = 1;; ++attempt) {
         try {
-            unpack(store, wanted, source, reporter);
+            unpack(wanted.record, source, reporter);
             break;
         } catch (Error& error) {
             if (!is_disk_full(error)) throw;
@@ -129,15 +93,29 @@ Tree::Tree(const Store& store, const Digest& id, const TreeRecord& wanted, Layer
             reporter.warning(fmt::format("the disk of {} is full; dropped its unused environments", store.home()));
         }
     }
-    prune_store(store, {.limit = store.limit()}, Waiting::give_up);
+    // Scripts may yet fail, and then nothing is published.
+    if (wanted.record.copies == Copies::own) prune_store(store, {.limit = store.limit()}, Waiting::give_up);
 }
 
-void Tree::unpack(const Store& store, TreeRecord record, LayerSource& source, Reporter& reporter) {
-    const StoreLocks contents = store.locks();
+// Removing what an earlier job merely added spares unpacking, and scripts, a second run.
+bool Tree::is_as_published(Use use) const {
+    const auto changes = changes_since(read_file_if_present(m_paths.ready).value_or(""), m_paths.prefix);
+    if (!changes || !changes->altered.empty()) return false;
+    return std::ranges::all_of(changes->added, [&](const std::string& path) {
+        if (use == Use::none) remove_with_bytecode(m_paths.prefix / path);
+        return use == Use::none && !fs::exists(fs::symlink_status(m_paths.prefix / path));
+    });
+}
+
+void Tree::unpack(TreeRecord record, LayerSource& source, Reporter& reporter) {
+    const StoreLocks contents = m_store.locks();
     contents.take(k_contents_lock, Sharing::shared);
     write_record(m_paths, record);
-    m_unpacked = unpack_layers(store, record.layers, m_paths.prefix, record.copies, source, reporter);
-    record.own_bytes = m_unpacked->own_bytes;
+    m_unpacked = unpack_layers(m_store, record.layers, m_paths.prefix, record.copies, source, reporter);
+    for (size_t i = 0; i < record.layers.size(); ++i) record.layers[i].size = m_unpacked->layer_bytes[i];
+    if (record.copies == Copies::own) {
+        for (const LayerRef& layer : record.layers) record.own_bytes += layer.size;
+    }
     write_record(m_paths, record);
 }
 
@@ -146,24 +124,25 @@ void Tree::withdraw() {
     m_is_published = false;
 }
 
-void Tree::mark_damaged() const {
-    // An inventory that names a missing folder.
-    replace_file(m_paths.ready, std::string(".damaged/") + '\0', Durability::survives_kill);
+void Tree::note_added(const Strings& paths) {
+    if (m_unpacked) std::ranges::copy(paths, std::back_inserter(m_unpacked->paths));
 }
 
 void Tree::publish() {
-    if (!m_is_published) {
-        std::string inventory;
-        const bool is_as_unpacked = m_copies == Copies::shared && m_unpacked;
-        for (const std::string& path : is_as_unpacked ? std::move(m_unpacked->paths) : list_files(m_paths.prefix)) {
-            inventory.append(path).push_back('\0');
-        }
-        replace_file(m_paths.ready, inventory, Durability::survives_kill);
-        // Later jobs see only what is deleted after the marker was written.
-        if (!has_all_files(m_paths, inventory, {})) mark_damaged();
-        m_is_published = true;
+    const bool has_grown = !std::exchange(m_is_published, true);
+    if (has_grown) {
+        TreeRecord record = read_tree_record(m_paths);
+        // Spark could not remove read-only folders, and no other job comes to such a store.
+        const Folders folders = m_store.belongs_to_one_application() ? Folders::writable : Folders::read_only;
+        const Inventory inventory = m_unpacked && record.copies == Copies::shared
+                                        ? take_inventory(m_paths.prefix, std::exchange(m_unpacked->paths, {}), folders)
+                                        : take_inventory_after_scripts(m_paths.prefix, folders);
+        record.own_bytes = inventory.own_bytes;
+        write_record(m_paths, record);
+        replace_file(m_paths.ready, inventory.encoded, Durability::survives_kill);
     }
-    m_assembling.reset();
+    m_locks.release(m_paths.assembly_lock());
+    if (has_grown) prune_store(m_store, {.limit = m_store.limit()}, Waiting::give_up);
 }
 
 }  // namespace fatwood

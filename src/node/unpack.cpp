@@ -1,6 +1,7 @@
 #include "node/unpack.hpp"
 
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <deque>
@@ -9,6 +10,7 @@
 #include "layer/plan.hpp"
 #include "layer/relocate.hpp"
 #include "node/fetch.hpp"
+#include "node/seal.hpp"
 
 namespace fatwood {
 namespace {
@@ -42,13 +44,6 @@ struct FrameWork {
     std::vector<Destination> destinations;
 };
 
-void in_turns(size_t count, const std::function<void(size_t)>& work, size_t threads) {
-    const auto take_turn = [&](size_t turn) {
-        for (size_t i = turn * k_files_per_turn; i < std::min(count, (turn + 1) * k_files_per_turn); ++i) work(i);
-    };
-    parallel_for((count + k_files_per_turn - 1) / k_files_per_turn, take_turn, threads);
-}
-
 // Neighbouring frames hold one large file, which the kernel lets only one thread write at a time. So the work is cut
 // into as many stretches as there are threads, and the frames are taken from each in turn.
 std::vector<const FrameWork*> spread_out(const std::vector<FrameWork>& work, size_t threads) {
@@ -58,6 +53,10 @@ std::vector<const FrameWork*> spread_out(const std::vector<FrameWork>& work, siz
         for (size_t i = step; i < work.size(); i += stretch) order.push_back(&work[i]);
     }
     return order;
+}
+
+mode_t mode_of(const Entry& entry) {
+    return entry.kind == EntryKind::executable ? 0555 : 0444;
 }
 
 class Unpacker {
@@ -84,7 +83,7 @@ public:
         for (const size_t layer : new_layers) {
             write_file(m_store.indexes() / m_layers[layer].id.hex(), m_remotes[layer].reader()->encoded_index(), 0600);
         }
-        m_report.own_bytes = m_own_bytes;
+        measure_layers();
         m_report.paths = std::move(m_plan.folders);
         for (Placement& placement : m_plan.placements) m_report.paths.push_back(std::move(placement.path));
         return std::move(m_report);
@@ -113,7 +112,7 @@ private:
     }
 
     void make_folders() {
-        m_is_new = fs::create_directories(m_prefix);
+        fs::create_directories(m_prefix);
         m_tree = File::open(m_prefix, O_RDONLY | O_DIRECTORY);
         std::map<ptrdiff_t, std::vector<const char*>> by_depth;
         for (const std::string& folder : m_plan.folders)
@@ -121,11 +120,10 @@ private:
         for (const auto& entry : by_depth) {
             const std::vector<const char*>& level = entry.second;
             const auto make = [&](size_t i) {
-                if (mkdirat(m_tree.descriptor(), level[i], 0755) != 0 && errno != EEXIST) {
+                if (mkdirat(m_tree.descriptor(), level[i], 0755) != 0)
                     throw system_error("create", m_prefix / level[i]);
-                }
             };
-            in_turns(level.size(), make, m_threads);
+            parallel_in_turns(level.size(), k_files_per_turn, make, m_threads);
         }
     }
 
@@ -145,40 +143,50 @@ private:
         const auto place_once = [&](size_t i) {
             if (!m_placed[i]) m_placed[i] = place(m_plan.placements[i]);
         };
-        in_turns(m_placed.size(), place_once, m_threads);
+        parallel_in_turns(m_placed.size(), k_files_per_turn, place_once, m_threads);
     }
 
-    // False where the store lacks the bytes. What is in the tree already stays: that is how a tree in use is healed.
+    // A job may have written to the object through another tree. One that an older release stored has no seal yet.
+    bool has_sound(const std::string& object, const Placement& placement) const {
+        struct stat status{};
+        if (fstatat(m_objects.descriptor(), object.c_str(), &status, 0) != 0) return false;
+        const bool has_its_mode = (status.st_mode & 0722) == (mode_of(*placement.entry) & 0700);
+        if (has_its_mode && is_sealed(status, object)) return true;
+        if (has_its_mode && blob_of_file(m_store.objects() / object) == blob_of(placement)) {
+            seal(m_objects.descriptor(), object.c_str(), status.st_mtime, object);
+            return true;
+        }
+        unlinkat(m_objects.descriptor(), object.c_str(), 0);
+        return false;
+    }
+
+    // False where the store lacks the bytes.
     bool place(const Placement& placement) {
         const char* path = placement.path.c_str();
         if (!placement.entry->is_file()) {
-            if (symlinkat(placement.entry->target.c_str(), m_tree.descriptor(), path) == 0 || errno == EEXIST)
-                return true;
+            if (symlinkat(placement.entry->target.c_str(), m_tree.descriptor(), path) == 0) return true;
             throw system_error("create", m_prefix / path);
         }
         // Empty files are so many that their object would reach the file system's limit of links.
         if (blob_of(placement).size == 0) return copy(placement, File());
         const std::string object = object_of(placement);
-        if (is_shared(placement)) {
-            if (linkat(m_objects.descriptor(), object.c_str(), m_tree.descriptor(), path, 0) == 0 || errno == EEXIST) {
-                return true;
-            }
-            if (errno == ENOENT) return !m_is_new && faccessat(m_tree.descriptor(), path, F_OK, 0) == 0;
-        }
+        if (!has_sound(object, placement)) return false;
+        if (is_shared(placement) && linkat(m_objects.descriptor(), object.c_str(), m_tree.descriptor(), path, 0) == 0)
+            return true;
         const File original(openat(m_objects.descriptor(), object.c_str(), O_RDONLY | O_CLOEXEC), object);
         return original && copy(placement, original);
     }
 
     bool copy(const Placement& placement, const File& original) {
-        const mode_t mode = placement.entry->kind == EntryKind::executable ? 0755 : 0644;
+        const mode_t mode = mode_of(*placement.entry) | (m_copies == Copies::own ? S_IWUSR : 0);
         const int descriptor =
             openat(m_tree.descriptor(), placement.path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        // A file system that ignores letter case holds one of two such names.
         if (descriptor < 0 && errno == EEXIST) return true;
         if (descriptor < 0) throw system_error("create", m_prefix / placement.path);
         const File file(descriptor, m_prefix / placement.path);
         if (!original) return true;
         copy_relocated(original, file, *placement.entry, m_prefix);
-        m_own_bytes += blob_of(placement).size;
         if (m_copies == Copies::own && placement.path.ends_with(".pyc")) make_bytecode_check_its_source(file);
         return true;
     }
@@ -202,8 +210,8 @@ private:
             m_placed[i] = is_shared(placement);
             const std::string landing = m_placed[i] ? fmt::format("{}/{}", m_prefix, placement.path)
                                                     : fmt::format("{}/{}", m_scratch.path(), i);
-            const mode_t mode = placement.entry->kind == EntryKind::executable ? 0555 : 0444;
-            Arrival& arrival = m_arrivals.emplace_back(*object, landing, mode, blob_of(placement).chunks.size());
+            Arrival& arrival =
+                m_arrivals.emplace_back(*object, landing, mode_of(*placement.entry), blob_of(placement).chunks.size());
             by_layer_and_blob[placement.layer].emplace(placement.entry->blob, &arrival);
         }
         std::vector<FrameWork> work;
@@ -253,6 +261,7 @@ private:
         arrival.file.write_at(chunk, offset);
         if (--arrival.chunks_left > 0) return;
         arrival.file = File();
+        seal(AT_FDCWD, arrival.landing.c_str(), m_start, arrival.object);
         const auto link = [&] {
             return linkat(AT_FDCWD, arrival.landing.c_str(), m_objects.descriptor(), arrival.object.c_str(), 0) == 0 ||
                    errno == EEXIST;
@@ -262,23 +271,35 @@ private:
         if (!link()) throw system_error("create", m_store.objects() / arrival.object);
     }
 
+    // A file takes whole blocks, so many small ones take far more than their sizes add up to.
+    void measure_layers() {
+        struct statvfs disk{};
+        if (fstatvfs(m_tree.descriptor(), &disk) != 0) throw system_error("inspect", m_prefix);
+        const uint64_t block = std::clamp<uint64_t>(disk.f_frsize, 512, 65536);
+        constexpr uint64_t k_name_and_index_entry = 200;
+        for (const LayerIndex& index : m_indexes) {
+            uint64_t& bytes = m_report.layer_bytes.emplace_back();
+            for (const Blob& blob : index.blobs)
+                bytes += (blob.size + block - 1) / block * block + k_name_and_index_entry;
+        }
+    }
+
     const Store& m_store;
     const std::vector<LayerRef>& m_layers;
     const fs::path& m_prefix;
     const Copies m_copies;
     const size_t m_threads = std::min(core_count(), k_most_threads);
+    const time_t m_start = time(nullptr);
     const StoreLocks m_locks = m_store.locks();
     const TempDir m_scratch{m_store.scratch()};
     const File m_objects = File::open(m_store.objects(), O_RDONLY | O_DIRECTORY);
     File m_tree;
-    bool m_is_new = false;
 
     std::deque<RemoteLayer> m_remotes;
     std::vector<LayerIndex> m_indexes;
     TreePlan m_plan;
     std::vector<char> m_placed;
     std::deque<Arrival> m_arrivals;
-    std::atomic<uint64_t> m_own_bytes = 0;
     UnpackReport m_report;
 };
 

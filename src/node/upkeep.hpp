@@ -15,7 +15,8 @@ struct TreeUsage {
 
 struct StoreUsage {
     std::vector<TreeUsage> trees;  // least recently used first
-    // Each layer counts once; files that several layers hold are stored once, so the disk holds no more than this.
+    // Of the disk. Each layer counts once; files that several layers hold are stored once, so this errs on the high
+    // side.
     uint64_t bytes() const;
 };
 

@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "layer/plan.hpp"
 #include "layer/relocate.hpp"
+#include "node/inventory.hpp"
 #include "node/upkeep.hpp"
 
 namespace fatwood {
@@ -78,6 +79,18 @@ private:
     std::vector<Damage> m_damage;
 };
 
+// What no package accounts for goes by its path.
+std::vector<Damage> written_by_jobs(const std::string& inventory, const TreePaths& tree) {
+    constexpr size_t k_most_named = 10;
+    TreeChanges changes = changes_since(inventory, tree.prefix).value_or(TreeChanges());
+    std::ranges::sort(changes.altered);
+    std::ranges::move(changes.altered, std::back_inserter(changes.added));
+    std::vector<Damage> damage;
+    for (size_t i = 0; i < std::min(changes.added.size(), k_most_named); ++i)
+        damage.push_back({changes.added[i], tree.prefix / changes.added[i]});
+    return damage;
+}
+
 Strings packages_of(const std::vector<Damage>& damage) {
     std::set<std::string> packages;
     for (const Damage& item : damage) packages.insert(item.package);
@@ -95,20 +108,20 @@ Strings verify_store(const Store& store) {
     locks.take(k_contents_lock, Sharing::exclusive);
     // Trees share files, so all are checked before anything is moved.
     std::vector<Damage> damage;
-    std::vector<fs::path> damaged_trees;
     for (const TreePaths& tree : list_trees(store)) {
-        if (!fs::exists(tree.ready)) continue;
-        const std::vector<Damage> found = TreeChecker(store, tree).check();
+        const auto inventory = read_file_if_present(tree.ready);
+        if (!inventory) continue;
+        std::vector<Damage> found = TreeChecker(store, tree).check();
+        if (found.empty()) found = written_by_jobs(*inventory, tree);
         damage.insert(damage.end(), found.begin(), found.end());
-        if (!found.empty()) damaged_trees.push_back(tree.ready);
-    }
-    // An inventory that names a missing file has the next job heal the tree, even under a job that is running.
-    for (const fs::path& marker : damaged_trees) {
-        replace_file(marker, read_file(marker) + std::string(".damaged\0", 9), Durability::survives_kill);
+        // The jobs that have the tree keep it as it is.
+        if (!found.empty()) unlink(tree.ready.c_str());
     }
     for (const Damage& item : damage) {
-        fs::create_directories(store.damaged());
-        rename(item.path.c_str(), (store.damaged() / Digest::of(item.path.native()).hex()).c_str());
+        if (!item.path.native().starts_with(store.trees().native())) {
+            fs::create_directories(store.damaged());
+            rename(item.path.c_str(), (store.damaged() / Digest::of(item.path.native()).hex()).c_str());
+        }
     }
     // Files that no tree holds now could still be linked into the next.
     sweep_store(store);

@@ -8,8 +8,8 @@ namespace fatwood {
 // nothing. Scripts may change their own tree, so for such a tree it is the store's copies that are read.
 Strings damaged_packages(const Store& store, const TreePaths& tree);
 
-// Checks every stored file and every tree, and returns the damaged packages. What is damaged is moved aside, so that
-// the next job fetches or makes it again.
+// Checks every stored file and every tree. Returns the damaged packages, and the paths of what jobs have added or
+// changed beside them. The next job fetches or makes all of that again.
 Strings verify_store(const Store& store);
 
 }  // namespace fatwood

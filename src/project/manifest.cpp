@@ -184,10 +184,15 @@ void read_apt(Manifest& manifest, const Field& table) {
     for (const Field& field : table.members({"packages"})) add_packages(manifest.apt_packages, field);
 }
 
+std::string plain_path(std::string path) {
+    if (path.starts_with("./")) path.erase(0, 2);
+    if (path.size() > 1 && path.ends_with('/')) path.pop_back();
+    return path;
+}
+
 void read_files(Manifest& manifest, const Field& table) {
-    for (auto [path, field] : table.leaves()) {
-        if (path.starts_with("./")) path.erase(0, 2);
-        if (path.size() > 1 && path.ends_with('/')) path.pop_back();
+    for (const auto& [key, field] : table.leaves()) {
+        const std::string path = plain_path(key);
         if (!is_contained_path(path)) {
             throw field.error("is not a path inside the environment")
                 .with_hint(
@@ -232,11 +237,15 @@ void read_secrets(Manifest& manifest, const Field& table) {
 
 InitSpec read_init_script(const Field& table, size_t number) {
     InitSpec script;
-    for (const Field& field : table.members({"name", "script", "run", "on", "timeout"})) {
+    for (const Field& field : table.members({"name", "script", "run", "on", "timeout", "inputs"})) {
         if (field.key() == "name") script.name = field.word();
         if (field.key() == "script") script.script = field.word();
         if (field.key() == "run") script.run = field.text();
         if (field.key() == "on") script.on = field.one_of({"all", "executors", "driver"});
+        if (field.key() == "inputs") {
+            script.inputs.emplace();
+            std::ranges::transform(field.words(), std::back_inserter(*script.inputs), plain_path);
+        }
         if (field.key() == "timeout") script.timeout_seconds = field.integer();
         if (script.timeout_seconds < 1 || script.timeout_seconds > k_longest_timeout_seconds) {
             throw field.error(fmt::format("must be from 1 to {} seconds", k_longest_timeout_seconds));

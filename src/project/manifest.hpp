@@ -47,6 +47,7 @@ struct InitSpec {
     std::string script, run;  // exactly one is given
     std::string on = "all";
     int64_t timeout_seconds = 600;
+    std::optional<Strings> inputs;
 };
 
 struct SecretSpec {

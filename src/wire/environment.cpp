@@ -25,8 +25,9 @@ Json post_link_json(const PostLink& script) {
 }
 
 Json script_json(const InitScript& script) {
-    return Json::object(
+    Json json = Json::object(
         {{"name", script.name}, {"text", script.text}, {"on", script.on}, {"timeout", script.timeout_seconds}});
+    return script.inputs ? json.set("inputs", *script.inputs) : json;
 }
 
 Json variable_json(const Variable& variable) {
@@ -46,20 +47,6 @@ std::vector<LayerRef> layers_from(const Json& list) {
 
 Digest Environment::id() const {
     return Digest::of(to_json(*this).dump());
-}
-
-Digest Environment::tree_id() const {
-    Environment shaping{.layers = layers, .post_links = post_links, .init_scripts = init_scripts};
-    if (init_scripts.empty()) return shaping.id();
-    shaping.variables = variables;
-    shaping.secret_names = secret_names;
-    shaping.python = python;
-    for (InitScript& script : shaping.init_scripts) script = {script.name, script.text};
-    // Scripts see which [files] there are, but an edit of one does not run them again.
-    for (const LayerRef& layer : overlays) {
-        if (layer.package.starts_with("files:")) shaping.overlays.push_back({.package = layer.package});
-    }
-    return shaping.id();
 }
 
 Json to_json(const Environment& environment) {
@@ -96,6 +83,7 @@ Environment environment_from_json(const Json& json) {
     for (const Json& item : json["init_scripts"].items()) {
         environment.init_scripts.push_back(
             {item["name"].text(), item["text"].text(), item["on"].text(), item["timeout"].integer()});
+        if (!item["inputs"].is_null()) environment.init_scripts.back().inputs = item["inputs"].strings();
     }
     for (const Json& item : json["variables"].items()) {
         environment.variables.push_back({item["name"].text(), item["value"].text()});

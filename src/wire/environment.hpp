@@ -26,6 +26,7 @@ struct InitScript {
     std::string text;
     std::string on = "all";  // or "executors", "driver"
     int64_t timeout_seconds = 600;
+    std::optional<Strings> inputs;  // keys of [files] and names of secrets; by default all, and the project's code
 
     bool operator==(const InitScript&) const = default;
 };
@@ -54,9 +55,6 @@ struct Environment {
 
     // Names the whole environment.
     Digest id() const;
-    // Names the assembled tree, which environments share unless they differ in something that shapes it.
-    Digest tree_id() const;
-    bool runs_scripts() const { return !post_links.empty() || !init_scripts.empty(); }
     bool ships_python() const { return python.starts_with("bin/"); }
 
     bool operator==(const Environment&) const = default;

@@ -6,22 +6,7 @@ import subprocess
 import pytest
 
 from support.cluster import wait_until
-from support.scripts import AWKWARD, env_value, files_holding, is_running, script
-
-COUNT = 'echo run >> "$RUNS"\n'
-
-
-@pytest.fixture
-def node(project, tmp_path):
-    project.variables.update(
-        FATWOOD_CACHE=str(tmp_path / "cache"), FATWOOD_STORE=str(tmp_path / "store"), RUNS=str(tmp_path / "runs")
-    )
-    project.runs = lambda: len((tmp_path / "runs").read_text().split())
-    project.shell = lambda text, **options: project.fatwood("run", "sh", "-c", text, **options)
-    project.seen = lambda: dict(
-        entry.split("=", 1) for entry in project.fatwood("run", "env", "-0").stdout.split("\0") if entry
-    )
-    return project
+from support.scripts import AWKWARD, COUNT, env_value, files_holding, is_running, script
 
 
 def test_scripts_run_in_order_once_and_again_when_edited(node):
@@ -120,7 +105,7 @@ def test_a_killed_job_ends_its_script_and_leaves_its_log(node):
 
 def test_a_tree_that_lost_a_file_is_left_to_the_job_that_has_it(node):
     node.manifest(script("make", COUNT + 'cd "$FATWOOD_PREFIX" && mkdir made && touch made/a made/b'))
-    text = 'cd "$FATWOOD_PREFIX/made"; rm a; echo removed; read line; ls'
+    text = 'cd "$FATWOOD_PREFIX/made"; chmod u+w .; rm -f a; echo removed; read line; ls'
     running = node.start("run", "sh", "-c", text, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     try:
         assert running.stdout.readline() == "removed\n"
@@ -137,7 +122,7 @@ def test_an_export_that_cannot_be_read_fails_the_script(node):
     assert "/no/such/shell" in node.shell("true", status=1).stderr
 
 
-def test_an_edit_of_files_shows_at_once_and_runs_no_script(node):
+def test_an_edit_of_files_shows_at_once_in_them_and_in_what_a_script_made_of_them(node):
     text = """
         cat "$FATWOOD_PREFIX/data/kept" > "$FATWOOD_PREFIX/data/seen"
         echo "KEPT=$FATWOOD_PREFIX/data/kept" >> "$FATWOOD_ENV"
@@ -149,9 +134,9 @@ def test_an_edit_of_files_shows_at_once_and_runs_no_script(node):
         node.write("data/kept", version)
         node.write("tool.sh", f"#!/bin/sh\necho tool {version}\n")
         look = 'tool; cat "$KEPT" "$FATWOOD_PREFIX/data/seen"; ls "$FATWOOD_PREFIX"/data/sub 2>/dev/null; true'
-        assert node.shell(look).stdout == {"1": "tool 1\n11deleted\n", "2": "tool 2\n21"}[version]
+        assert node.shell(look).stdout == {"1": "tool 1\n11deleted\n", "2": "tool 2\n22"}[version]
         (node.folder / "data/sub/deleted").unlink(missing_ok=True)
-    assert node.runs() == 1
+    assert node.runs() == 2
     assert not any(layer["built"] for layer in node.json("build")["layers"])
 
 
@@ -195,7 +180,7 @@ def test_files_that_cannot_be_shipped_are_refused(node, tables, message):
     assert message in node.fatwood("build", status=2).stderr
 
 
-def test_secrets_are_masked_stored_nowhere_and_rotate_without_a_rerun(node, tmp_path):
+def test_secrets_are_masked_stored_nowhere_and_no_part_of_the_environments_name(node, tmp_path):
     text = """
         set -x
         echo "token $TOKEN"; printf %s "$KEY" | tail -n 1
@@ -212,7 +197,7 @@ def test_secrets_are_masked_stored_nowhere_and_rotate_without_a_rerun(node, tmp_
         assert (seen["TOKEN"], seen["HEADER"], seen["PLAIN"]) == (token, f"Bearer {token}", AWKWARD)
         assert seen["KEY"] == "first-key-line\nlast-key-line"
         names.add(seen["FATWOOD_ENVIRONMENT"])
-    assert (len(names), node.runs()) == (1, 1)
+    assert (len(names), node.runs()) == (1, 2)
     assert "\ntoken ***\n" in node.fatwood("logs").stdout
     for piece in ["hidden-", "-key-line"]:
         assert files_holding(piece, tmp_path / "cache", tmp_path / "store") == []
@@ -250,6 +235,6 @@ def test_a_python_script_changes_the_environments_python_and_files_add_modules(p
     for version in (1, 2):
         project.write("mine.py", f"VERSION = {version}")
         code = "import made, mine, six; print(made.MADE, six.SEEN, mine.VERSION)"
-        assert project.fatwood("run", "python", "-c", code).stdout == f"True 1 {version}\n"
+        assert project.fatwood("run", "python", "-c", code).stdout == f"True {version} {version}\n"
     project.manifest(tables)
     assert project.fatwood("run", "python", "-c", "import six; print(hasattr(six, 'SEEN'))").stdout == "False\n"

@@ -153,8 +153,10 @@ def test_setuptools_leaves_no_litter_and_a_version_in_the_code_is_followed(proje
 
 
 @pytest.mark.heavy
-def test_on_a_cluster_an_edit_ships_only_that_code_and_reruns_no_init_script(project, registry, cluster):
-    init = '[[init]]\nname = "count"\nrun = \'echo "RAN_AT=$(date +%s%N)" >> "$FATWOOD_ENV"\''
+def test_on_a_cluster_an_edit_ships_only_that_code_and_reruns_no_script_that_does_not_read_it(
+    project, registry, cluster
+):
+    init = '[[init]]\nname = "count"\ninputs = []\nrun = \'echo "RAN_AT=$(date +%s%N)" >> "$FATWOOD_ENV"\''
     project.manifest(f'{TARGET}[python]\nproject = "."\n{init}')
     body = """
         import base, etl

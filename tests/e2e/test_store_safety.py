@@ -16,7 +16,8 @@ import pytest
 from support.node import Executor
 from support.project import FATWOOD
 from support.registry import PLACEHOLDER, Registry
-from support.tools import spark_home
+from support.scripts import script
+from support.tools import remove_store, spark_home
 
 PACKAGES = ["alpha", "beta", "gamma", "delta"]
 
@@ -74,9 +75,9 @@ class Site:
         self.store.mkdir(exist_ok=True)
         self.project.variables["SPARK_HOME"] = str(self.folder / "spark")
         (self.folder / "spark").mkdir()
-        script = f'mount --rbind "$0" "$SPARK_HOME" && mount -t tmpfs none /var/tmp && {mounting} && exec "$@"'
+        mounts = f'mount --rbind "$0" "$SPARK_HOME" && mount -t tmpfs none /var/tmp && {mounting} && exec "$@"'
         job = [FATWOOD, "run", "sh", "-c", 'cat "$FATWOOD_PREFIX/etc/alpha"']
-        command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, spark_home(), *job]
+        command = ["unshare", "--map-root-user", "--mount", "sh", "-c", mounts, spark_home(), *job]
         result = subprocess.run(
             command, cwd=self.project.folder, env=self.project.variables, capture_output=True, text=True
         )
@@ -92,7 +93,7 @@ def site(project, channel, tmp_path):
 def start_victim(site, phase, description):
     """Undoes the phase's work and starts it again. Returns its process, and a function that sees it to its end."""
     if phase in ("fetch", "assembly"):
-        shutil.rmtree(site.store if phase == "fetch" else site.store / "v1/trees")
+        remove_store(site.store if phase == "fetch" else site.store / "v1/trees")
         executor = Executor(description, site.store, site.folder / "launcher")
 
         def finish():
@@ -189,13 +190,14 @@ def test_a_store_heals_after_a_cleaner(site):
     chance = random.Random(1)
     for _ in range(5):
         site.prefix()
+        subprocess.run(["find", site.store, "-type", "d", "-exec", "chmod", "u+w", "{}", "+"], check=True)
         for path in chance.sample(sorted(site.store.rglob("*")), 40):
             subprocess.run(["rm", "-rf", path], check=True)
         assert_whole(site.prefix())
 
 
 def test_info_shows_what_takes_the_room_and_the_limit_drops_the_oldest(site):
-    site.project.variables["FATWOOD_STORE_LIMIT"] = "5.4MB"
+    site.project.variables["FATWOOD_STORE_LIMIT"] = "6.5MB"
     prefixes = []
     for names in (["beta"], ["gamma"], ["alpha"]):
         site.choose(names)
@@ -203,7 +205,18 @@ def test_info_shows_what_takes_the_room_and_the_limit_drops_the_oldest(site):
     store = site.project.json("cache", "info")["store"]
     assert [Path(entry["prefix"]) for entry in store["environments"]] == [prefixes[2], prefixes[1]]
     assert store["bytes"] <= store["limit"] and not prefixes[0].exists()
-    assert "conda:alpha (5.2 MB)" in site.project.fatwood("cache", "info").stdout
+    assert "conda:alpha (5.5 MB)" in site.project.fatwood("cache", "info").stdout
+
+
+def test_the_limit_counts_what_small_files_and_scripts_take_of_the_disk(site):
+    for number in range(3000):
+        site.project.write(f"small/{number % 300}/{number}", str(number))
+    large = script("large", 'head -c 9000000 /dev/urandom > "$FATWOOD_PREFIX/large"')
+    for manifest in ('[files]\nsmall = "small"\n', large):
+        site.project.manifest(manifest)
+        site.prefix()
+        on_disk = int(subprocess.check_output(["du", "-sB1", site.store]).split()[0])
+        assert 0.9 < site.project.json("cache", "info")["store"]["bytes"] / on_disk < 1.2
 
 
 @pytest.mark.parametrize("options, reason", [("noexec", "mounted noexec"), ("ro", "Read-only file system")])

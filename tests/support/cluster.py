@@ -3,7 +3,6 @@
 import json
 import os
 import pwd
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -12,7 +11,7 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.tools import DEFAULT_SPARK, QUICK_JVM, free_port, spark_home
+from support.tools import DEFAULT_SPARK, QUICK_JVM, free_port, remove_store, spark_home
 
 LOOPBACK = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
 
@@ -81,7 +80,7 @@ class Cluster:
 
     def clear_stores(self):
         for worker in self.workers:
-            shutil.rmtree(worker.store, ignore_errors=True)
+            remove_store(worker.store)
 
     def options(self):
         """spark-submit's options for a job that waits for an executor on every worker."""
@@ -105,7 +104,7 @@ class Cluster:
     def stop(self):
         for process in self._processes:
             self._end(process)
-        shutil.rmtree(self.folder, ignore_errors=True)
+        remove_store(self.folder)
 
     def _end(self, process):
         if process.returncode is None:

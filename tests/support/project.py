@@ -36,6 +36,7 @@ class Project:
             for name, value in os.environ.items()
             if not name.startswith(("SPARK_", "PYSPARK_", "PYTHON", "FATWOOD_"))
         }
+        self.global_options = []
         self.variables = {
             **inherited,
             **LOOPBACK,
@@ -60,7 +61,11 @@ class Project:
 
     def start(self, *arguments, **options):
         return subprocess.Popen(
-            [FATWOOD, *map(str, arguments)], cwd=self.folder, env=self.variables, text=True, **options
+            [FATWOOD, *self.global_options, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.variables,
+            text=True,
+            **options,
         )
 
     def fatwood(self, *arguments, status=0, stdin="", timeout=900):

@@ -5,6 +5,8 @@ import textwrap
 from pathlib import Path
 
 AWKWARD = 'it\'s "quoted" $HOME $(echo no) `echo no` \\n ${X} é\nsecond line\n'
+# Counted by the `node` fixture's `runs()`.
+COUNT = 'echo run >> "$RUNS"\n'
 
 
 def script(name, text, **keys):

@@ -40,6 +40,13 @@ def spark_home(version=DEFAULT_SPARK):
     return installed(f"spark-{version}", install) / "pyspark"
 
 
+def remove_store(folder):
+    """For a store, or a folder that holds some: their trees are read-only."""
+    if Path(folder).exists():
+        subprocess.run(["find", folder, "-type", "d", "-exec", "chmod", "u+w", "{}", "+"], capture_output=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def free_port():
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))

@@ -12,7 +12,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from support.cluster import LOOPBACK, wait_until
-from support.tools import QUICK_JVM, free_port, installed
+from support.tools import QUICK_JVM, free_port, installed, remove_store
 
 SOURCES = Path(__file__).parent / "hadoop"
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1"
@@ -76,7 +76,7 @@ class Yarn:
         return project
 
     def clear_stores(self):
-        shutil.rmtree(self.folder / "stores", ignore_errors=True)
+        remove_store(self.folder / "stores")
 
     def container_logs(self, output, stream="stdout"):
         """What the containers wrote, of the application that spark-submit's `output` names."""
@@ -100,7 +100,7 @@ class Yarn:
                 if working_folder.exists() and working_folder.resolve().is_relative_to(self.folder):
                     os.killpg(group, signal.SIGKILL)
             self._process.wait()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        remove_store(self.folder)
 
     def _configure(self):
         write_site(self.conf / "core-site.xml", {"fs.defaultFS": self.hdfs, "dfs.replication": 1})

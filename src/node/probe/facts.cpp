@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "node/script_record.hpp"
 #include "node/system.hpp"
 #include "node/verify.hpp"
 
@@ -49,7 +50,7 @@ void add_free_space(const std::string& place, const fs::path& folder, NodeReport
     if (!unknown) report.free_bytes[place] = space.available;
 }
 
-// The user's own files are a tree whose links lead into the one that holds the packages.
+// The user's own code is a tree whose links lead into the one that holds the packages.
 std::set<std::string> trees_behind(const fs::path& prefix) {
     const std::string trees = prefix.parent_path() / "";
     std::set<std::string> names{prefix.filename()};
@@ -69,6 +70,7 @@ void prove_environment(const Site& site, const Store& store, NodeReport& report)
     for (const std::string& name : trees_behind(prefix)) {
         const TreePaths tree(store, name);
         for (const LayerRef& layer : read_tree_record(tree).layers) lacking.erase(layer.id.hex());
+        for (const std::string& id : read_script_record(tree).value_or(ScriptRecord()).loose.layers) lacking.erase(id);
         for (const std::string& package : damaged_packages(store, tree)) damaged.insert(package);
     }
     report.damaged_packages.assign(damaged.begin(), damaged.end());

@@ -52,13 +52,12 @@ TEST(Exports, AreTakenLiterally) {
 TEST(Exports, ComeBackAsTheyWereWrittenAndKeepNoSecret) {
     EXPECT_PROPERTY([] {
         const std::string marks = "a$:{}'\"`\n/";
-        const StringMap variables{
-            {"FATWOOD_PREFIX", "/p"}, {"TOKEN", "XYZW" + text_of(marks)}, {"PATH", text_of(marks)}};
+        const StringMap variables{{"FATWOOD_PREFIX", "/p"}, {"TOKEN", "Z" + text_of(marks)}, {"PATH", text_of(marks)}};
         const std::string value =
             fmt::format("{}/p{}:{}:{}", text_of(marks), variables.at("TOKEN"), variables.at("PATH"), text_of(marks));
         const Variable setting = as_setting({"PATH", value}, variables, {"TOKEN"});
         RC_ASSERT(expand_variables(setting.value, variables) == value);
-        RC_ASSERT(!contains(setting.value, "XYZW"));
+        RC_ASSERT(!contains(setting.value, "Z"));
     });
 }
 
@@ -106,14 +105,52 @@ TEST_F(InitScripts, ChangeAPackagesFileForTheirOwnEnvironmentOnly) {
     EXPECT_EQ(read_file(after.prefix / "etc/conf"), "shipped");
 }
 
-TEST_F(InitScripts, SeeTheUsersCodeButKeepNoStaleCopyOfIt) {
-    Environment environment{.overlays = {layer("pypi:own", {file("site/own/old.py", "")})},
-                            .init_scripts = {{"use", "cat $FATWOOD_PREFIX/site/own/old.py"}}};
-    make(environment, Role::executor);
-    environment.overlays = {layer("pypi:own", {file("site/own/new.py", "")})};
-    const Assembled edited = make(environment, Role::executor);
-    EXPECT_THAT(list_folder(edited.prefix / "site/own"), ElementsAre(edited.prefix / "site/own/new.py"));
-    EXPECT_THAT(m_ran, ElementsAre("use"));
+TEST_F(InitScripts, RunAgainForAnEditOfTheUsersCodeUnlessTheyNameTheirInputs) {
+    for (const bool has_inputs : {false, true}) {
+        m_ran.clear();
+        InitScript script{"list", "ls $FATWOOD_PREFIX/site > $FATWOOD_PREFIX/seen 2>/dev/null; true"};
+        if (has_inputs) script.inputs.emplace();
+        for (const std::string name : {"old.py", "new.py"}) {
+            const Assembled made =
+                make({.overlays = {layer("pypi:own", {file("site/" + name, "")})}, .init_scripts = {script}},
+                     Role::executor);
+            EXPECT_THAT(list_folder(made.prefix / "site"), ElementsAre(made.prefix / "site" / name));
+            EXPECT_EQ(read_file(made.prefix / "seen"), has_inputs ? "" : name + "\n");
+        }
+        EXPECT_EQ(m_ran.size(), has_inputs ? 1 : 2);
+    }
+}
+
+TEST_F(InitScripts, FilesThatTheyDoNotReadAreExchangedOnlyWhereThatIsSafe) {
+    const LayerRef package = layer("package", {file("etc/shipped", "package")});
+    const auto with = [&](const std::string& path, const std::string& content) {
+        return make({.layers = {package},
+                     .overlays = {layer("files:etc", {file(path, content)})},
+                     .init_scripts = {{.name = "count", .text = "true", .inputs = Strings()}}},
+                    Role::executor);
+    };
+    const fs::path prefix = with("etc/sub/a", "1").prefix;
+    EXPECT_EQ(with("etc/b", "2").prefix, prefix);
+    EXPECT_THAT(list_folder(prefix / "etc"), ElementsAre(prefix / "etc/b", prefix / "etc/shipped"));
+    EXPECT_EQ(read_file(with("etc/shipped", "own").prefix / "etc/shipped"), "own");
+    EXPECT_EQ(m_ran.size(), 1);
+
+    const Assembled running = with("etc/b", "3");
+    EXPECT_EQ(read_file(running.prefix / "etc/shipped"), "package");
+    EXPECT_EQ(read_file(with("etc/b", "4").prefix / "etc/b"), "4");
+    EXPECT_EQ(read_file(running.prefix / "etc/b"), "3");
+    EXPECT_EQ(m_ran.size(), 3);
+}
+
+TEST_F(InitScripts, AFileThatOneOfTheirProcessesKeepsWritingIsNoChange) {
+    const Environment environment{
+        .init_scripts = {{"agent", R"(exec 3> "$FATWOOD_PREFIX/log"; while [ -e "$FATWOOD_PREFIX/log" ]; do
+                                        echo tick >&3; echo tick; sleep 0.02; done &)"}}};
+    const fs::path log = make(environment, Role::executor).prefix / "log";
+    const uint64_t size = fs::file_size(log);
+    for (int tries = 0; tries < 1000 && fs::file_size(log) < size + 20; ++tries) usleep(10'000);
+    EXPECT_GE(fs::file_size(log), size + 20);
+    EXPECT_TRUE(make(environment, Role::executor).was_warm);
 }
 
 using LibraryLinks = InFolder;

@@ -78,9 +78,12 @@ TEST_F(Stores, RacersUnpackEachLayerOnce) {
 TEST_F(Stores, HealsWhateverACleanerDeletes) {
     for (const bool in_use : {false, true}) {
         for (const char* victim : {"v1/objects", "v1/layers", "v1/trees", "v1/boot", "v1/locks", "v1"}) {
+            remove_tree(at("store"));
+            m_store = Store(at("store"));
             std::optional<Assembled> running = make({.layers = {m_base}});
             const fs::path prefix = running->prefix;
             if (!in_use) running.reset();
+            for (const char* folder : {".", "etc"}) chmod((prefix / folder).c_str(), 0755);
             remove_tree(prefix / "lib");
             remove_tree(prefix / "etc/where");
             remove_tree(at("store") / victim);
@@ -95,17 +98,106 @@ TEST_F(Stores, SeesADeletionThoughTheCleanerSetsTheFoldersTimeBack) {
     for (const char* victim : {"lib/large", "bin/alias", "etc"}) {
         const fs::path path = make({.layers = {m_base}}).prefix / victim;
         const auto before = fs::last_write_time(path.parent_path());
+        fs::permissions(path.parent_path(), fs::perms::owner_write, fs::perm_options::add);
         remove_tree(path);
+        fs::permissions(path.parent_path(), fs::perms::owner_write, fs::perm_options::remove);
         fs::last_write_time(path.parent_path(), before - std::chrono::hours(1));
         EXPECT_FALSE(make({.layers = {m_base}}).was_warm) << victim;
         EXPECT_TRUE(fs::exists(path)) << victim;
     }
 }
 
-TEST_F(Stores, ATreeMarkedAsDamagedIsMadeAgain) {
-    make({.layers = {m_base}}).trees[0].mark_damaged();
-    EXPECT_FALSE(make({.layers = {m_base}}).was_warm);
-    EXPECT_TRUE(make({.layers = {m_base}}).was_warm);
+// What a job can do to its tree, as root or after a chmod.
+const std::vector<std::function<void(const fs::path&)>> k_writes{
+    [](const fs::path& prefix) { File::open(prefix / "lib/extra", O_WRONLY | O_APPEND).write("more"); },
+    [](const fs::path& prefix) { File::open(prefix / "lib/extra", O_WRONLY).write("EXTRA"); },
+    [](const fs::path& prefix) { File::open(prefix / "lib/empty", O_WRONLY).write("no longer"); },
+    [](const fs::path& prefix) { File::open(prefix / "etc/where", O_WRONLY).write("AT"); },
+    [](const fs::path& prefix) { write_file(prefix / "lib/new", "new"); },
+    [](const fs::path& prefix) { fs::create_directories(prefix / "new/folder"); },
+    [](const fs::path& prefix) { replace_file(prefix / "lib/__pycache__/cached.nbi", "cached"); },
+    [](const fs::path& prefix) { fs::rename(prefix / "lib/twin", prefix / "lib/extra"); },
+    [](const fs::path& prefix) { fs::remove(prefix / "bin/alias"); },
+};
+
+// Everything in it, with the prefix taken out.
+StringMap contents_of(const fs::path& prefix) {
+    StringMap contents;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(prefix)) {
+        if (entry.path().filename() == "__pycache__") continue;
+        contents[entry.path().lexically_relative(prefix)] = fmt::format(
+            "{:o} {}", static_cast<int>(entry.status().permissions()),
+            entry.is_regular_file() ? replace_all(read_file(entry), prefix.native(), "PREFIX") : std::string());
+    }
+    return contents;
+}
+
+void write_as_a_job(const fs::path& prefix, size_t kind) {
+    std::vector<fs::path> opened;
+    for (const char* path : {".", "bin", "lib", "lib/extra", "lib/empty", "etc/where"}) {
+        if (access((prefix / path).c_str(), W_OK) != 0 && fs::exists(prefix / path)) opened.push_back(prefix / path);
+    }
+    for (const fs::path& path : opened) fs::permissions(path, fs::perms::owner_write, fs::perm_options::add);
+    if (fs::exists(prefix / "lib/twin")) k_writes.at(kind)(prefix);
+}
+
+TEST_F(Stores, JobsDoNotMeetWhateverTheyWriteAndWhoeverIsStillRunning) {
+    const LayerRef small =
+        layer("small", {file("lib/empty", ""),
+                        symlink_to("../lib/twin", "bin/alias"),
+                        {"etc/where", EntryKind::file, {}, "at /OLD/lib", Relocation::text, "/OLD"}});
+    const std::vector<Environment> environments{
+        {.layers = {small, m_extra}},
+        {.layers = {m_extra, small}},
+        {.layers = {small, m_extra}, .overlays = {layer("pypi:own", {file("lib/own.py", "own")})}},
+        {.layers = {small, m_extra}, .init_scripts = {{"add", "echo made > $FATWOOD_PREFIX/made"}}}};
+    std::vector<StringMap> expected;
+    const Store empty(at("empty"));
+    for (const Environment& environment : environments)
+        expected.push_back(contents_of(assemble(environment, {empty, m_layers, m_silence}).prefix));
+
+    std::mt19937 random(12);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same steps each time
+    std::vector<Assembled> running;
+    for (int step = 0; step < 300; ++step) {
+        const size_t chosen = random() % environments.size();
+        running.push_back(make(environments[chosen]));
+        ASSERT_EQ(contents_of(running.back().prefix), expected[chosen]) << "step " << step;
+        if (random() % 2 == 0) write_as_a_job(running.back().prefix, random() % k_writes.size());
+        std::erase_if(running, [&](const Assembled&) { return random() % 3 > 0; });
+    }
+}
+
+TEST_F(Stores, ATreeIsReadOnlyAndPythonsBytecodeIsNoChangeToIt) {
+    const Environment environment{.layers = {m_extra, layer("code", {file("lib/__pycache__/a.cpython-311.pyc", "")})}};
+    const Assembled running = make(environment);
+    for (const char* path : {".", "lib", "lib/extra"})
+        EXPECT_EQ(fs::status(running.prefix / path).permissions() & fs::perms::owner_write, fs::perms::none) << path;
+    write_file(running.prefix / "lib/__pycache__/b.cpython-311.opt-1.pyc", "compiled");
+    EXPECT_TRUE(make(environment).was_warm);
+}
+
+TEST_F(Stores, ALeasedTreeIsLeftAloneThoughItsRepairFails) {
+    const Assembled running = make({.layers = {m_base, m_extra}});
+    overwrite(running.prefix / "lib/extra", "EXTRA");
+    const std::string saved = read_file(path_of(m_extra));
+    fs::remove(path_of(m_extra));
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        LayerFolder layers(at("layers"));
+        EXPECT_THROW(assemble({.layers = {m_base, m_extra}}, {m_store, layers, m_silence}), Error);
+        EXPECT_EQ(read_file(running.prefix / "bin/alias"), "tool");
+    }
+    write_file(path_of(m_extra), saved);
+    EXPECT_EQ(read_file(make({.layers = {m_base, m_extra}}).prefix / "lib/extra"), "extra");
+    EXPECT_EQ(read_file(running.prefix / "lib/extra"), "EXTRA");
+}
+
+TEST_F(Stores, AReplacedSourceLosesItsBytecode) {
+    const LayerRef package =
+        layer("p", {file("a.py", "old"), file("b.py", ""), file("__pycache__/a.cpython-311.pyc", "old"),
+                    file("__pycache__/b.cpython-311.pyc", "")});
+    const fs::path prefix =
+        make({.layers = {package}, .overlays = {layer("files:a.py", {file("a.py", "new")})}}).prefix;
+    EXPECT_THAT(list_folder(prefix / "__pycache__"), ElementsAre(prefix / "__pycache__/b.cpython-311.pyc"));
 }
 
 TEST_F(Stores, TrustsNothingFromBeforeARestart) {
@@ -127,8 +219,9 @@ TEST_F(Stores, VerifyNamesDamageAndTheNextUseRepairsIt) {
     overwrite(running.prefix / "etc/where", "elsewhere");
     EXPECT_THAT(verify_store(m_store), UnorderedElementsAre("base", "extra"));
 
-    EXPECT_THAT(make({.layers = {m_base, m_extra}}).fetched_packages, ElementsAre("extra"));
-    EXPECT_EQ(read_file(running.prefix / "lib/extra"), "extra");
+    const Assembled next = make({.layers = {m_base, m_extra}});
+    EXPECT_THAT(next.fetched_packages, ElementsAre("extra"));
+    EXPECT_EQ(read_file(next.prefix / "lib/extra"), "extra");
     EXPECT_THAT(verify_store(m_store), IsEmpty());
 }
 
@@ -147,9 +240,9 @@ TEST_F(Stores, DamageOnTheWayIsFetchedAgain) {
 }
 
 TEST_F(Stores, KeepsUnderItsLimitByDroppingTheLeastRecentlyUsed) {
-    m_store = Store(at("store"), 2500);
+    m_store = Store(at("store"), 2'500'000);
     const auto environment = [&](int seed) {
-        return Environment{.layers = {layer("p", {file("f", noise(1000, seed))})}};
+        return Environment{.layers = {layer("p", {file("f", noise(1'000'000, seed))})}};
     };
     const auto use = [&](int seed, int hours_ago) {
         const Assembled made = make(environment(seed));
@@ -198,6 +291,18 @@ TEST_F(Stores, RefusesUnsafePlaces) {
     EXPECT_THAT(error_from([&] { return Store(at(std::string(230, 'x'))); }), HasSubstr("too long"));
     EXPECT_THAT(error_from([&] { return Store(at("a:b")); }), HasSubstr("colon"));
     EXPECT_EQ(fs::status(m_store.home()).permissions(), fs::perms::owner_all);
+}
+
+TEST_F(Stores, AFolderThatOthersShareKeepsItsMode) {
+    for (const mode_t mode : {01777, 0770, 0755}) {
+        const fs::path folder = at(std::to_string(mode));
+        fs::create_directory(folder);
+        chmod(folder.c_str(), mode);
+        const Store store = Store::choose({.path = folder}, m_silence);
+        EXPECT_EQ(fs::status(folder).permissions(), static_cast<fs::perms>(mode));
+        EXPECT_EQ(store.home(), mode == 0755 ? folder : folder / fmt::format("fatwood-{}", geteuid()));
+        EXPECT_EQ(fs::status(store.trees().parent_path()).permissions(), fs::perms::owner_all);
+    }
 }
 
 TEST(StoreLimit, IsReadAsPeopleWriteIt) {

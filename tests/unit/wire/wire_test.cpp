@@ -21,10 +21,17 @@ TEST(Expansion, DoubledDollarsGiveAnyText) {
         [](const std::string& text) { RC_ASSERT(expand_variables(replace_all(text, "$", "$$"), {}) == text); });
 }
 
-TEST(Environments, SurviveTheWireAndShareTreesWhereTheyCan) {
+TEST(Expansion, RefusesAValueThatNoProgramCouldBeGiven) {
+    const StringMap variables{{"A", std::string(70'000, 'x')}};
+    EXPECT_EQ(expand_variables("$A", variables).size(), 70'000);
+    EXPECT_THAT(error_from([&] { expand_variables("$A${B:-$A}", variables); }), HasSubstr("longer than the limit"));
+}
+
+TEST(Environments, SurviveTheWire) {
     const Environment environment{.arch = "x86_64",
                                   .layers = {{Digest::of("a"), "pypi:a", "1", 5}},
                                   .post_links = {{"a", "1", "0"}},
+                                  .init_scripts = {{"all", "true"}, {.name = "none", .inputs = Strings()}},
                                   .variables = {{"B", "\"2\"\n"}, {"A", "1"}},
                                   .python = "bin/python3.11",
                                   .jars = {"jars/b.jar", "jars/a.jar"}};
@@ -33,7 +40,6 @@ TEST(Environments, SurviveTheWireAndShareTreesWhereTheyCan) {
     Environment edited = environment;
     edited.variables.pop_back();
     EXPECT_NE(edited.id(), environment.id());
-    EXPECT_EQ(edited.tree_id(), environment.tree_id());
     EXPECT_THAT(error_from([&] { environment_from_json(to_json(edited).set("format", 2)); }),
                 HasSubstr("upgrade fatwood"));
 }
