@@ -19,7 +19,7 @@ include(cmake/embed.cmake)
 # In order: a folder may include only those above it.
 fatwood_folder(base LIBRARIES fatwood::crypto)
 fatwood_folder(wire)
-fatwood_folder(layer LIBRARIES fatwood::zstd)
+fatwood_folder(layer LIBRARIES fatwood::zstd fatwood::deflate)
 fatwood_folder(binary LIBRARIES fatwood::deflate)
 fatwood_folder(node)
 fatwood_executable(fatwood-node src/node/main.cpp)

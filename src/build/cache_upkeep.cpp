@@ -51,8 +51,10 @@ uint64_t prune_layers(const LayerCache& cache, std::chrono::seconds longest_idle
         freed += fs::file_size(path);
         remove_tree(path);
     }
-    for (const fs::path& path : list_folder(cache.stamps())) {
-        if (!needed.contains(path.filename())) remove_tree(path);
+    for (const fs::path& folder : {cache.stamps(), cache.private_marks()}) {
+        for (const fs::path& path : list_folder(folder)) {
+            if (!needed.contains(path.filename())) remove_tree(path);
+        }
     }
     for (const fs::path& path : list_folder(cache.keys())) {
         if (path.filename().native().starts_with('.') || !cache.find(Digest::from_hex(path.filename().native())))

@@ -60,6 +60,17 @@ void LayerCache::discard(const Digest& layer) const {
     unlink((stamps() / layer.hex()).c_str());
 }
 
+void LayerCache::note_privacy(const Digest& layer, const std::vector<LayerInput>& files) const {
+    const bool has_private_file = std::ranges::any_of(files, [](const LayerInput& file) {
+        struct stat status{};
+        return stat(file.source.c_str(), &status) == 0 && (status.st_mode & (S_IRGRP | S_IROTH)) == 0;
+    });
+    const fs::path mark = private_marks() / layer.hex();
+    if (has_private_file == is_private(layer)) return;
+    if (has_private_file) return replace_file(mark, "", Durability::survives_kill);
+    unlink(mark.c_str());
+}
+
 LayerIndex LayerCache::read_index(const Digest& layer) const {
     LayerFolder folder(layers());
     return LayerReader(folder, layer).index();

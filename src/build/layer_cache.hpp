@@ -21,6 +21,7 @@ public:
     fs::path environments() const { return m_root / "environments"; }
     fs::path keys() const { return m_root / "keys"; }
     fs::path stamps() const { return m_root / "stamps"; }
+    fs::path private_marks() const { return m_root / "private"; }
     fs::path scratch() const { return m_root / "tmp"; }
     // Keeps layers from being removed until their environment is leased. Many may hold it.
     [[nodiscard]] File keep_layers() const;
@@ -38,6 +39,10 @@ public:
     bool is_sound(const Digest& layer) const;
     void mark_sound(const Digest& layer) const;
     void discard(const Digest& layer) const;
+
+    // A layer is private if one of the files that it is made from can be read only by its owner. So are its copies.
+    void note_privacy(const Digest& layer, const std::vector<LayerInput>& files) const;
+    bool is_private(const Digest& layer) const { return fs::exists(private_marks() / layer.hex()); }
 
     LayerIndex read_index(const Digest& layer) const;
 

@@ -82,6 +82,7 @@ Strings add_own_files(Environment& environment, const SourceContext& context, co
             cache.remember(key, *built);
             new_names.push_back(recipe.name);
         }
+        cache.note_privacy(built->layer.id, recipe.files);
         built->layer.package = recipe.name;
         environment.overlays.push_back(built->layer);
     }

@@ -4,6 +4,7 @@
 
 #include "check/verdict.hpp"
 #include "cli/command.hpp"
+#include "workflow/job_manifest.hpp"
 #include "workflow/locking.hpp"
 #include "workflow/suggest.hpp"
 
@@ -48,6 +49,7 @@ void mention_next_steps(Console& console, const Findings& findings, const Lock& 
 
 int check(Invocation& call) {
     const CheckedJob job = job_of(call);
+    choose_manifest_for(call.workspace, call.values("JAR"));
     if (job.jars.empty()) call.workspace.require_manifest();
     const Lock lock = ensure_lock(call.workspace);
     Findings findings = check_environment(call.workspace, lock, job);

@@ -54,6 +54,7 @@ int export_one_archive(Invocation& call) {
         [&](const Findings& findings) { call.console.report_findings(findings); }, "nothing was exported");
     const Prepared prepared = prepare(workspace);
     warn_of_limits(call.console, prepared.environment());
+    name_private_files(workspace.cache(), prepared.environment(), call.console);
     const ExportedArchive result = export_archive(workspace.cache(), prepared.environment(), request);
 
     if (call.wants_json()) {

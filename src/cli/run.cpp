@@ -1,8 +1,18 @@
 #include "cli/command.hpp"
+#include "workflow/job_manifest.hpp"
 #include "workflow/launch.hpp"
 
 namespace fatwood {
 namespace {
+
+// Any other command's arguments could mean anything.
+Strings jobs_in(const Strings& command) {
+    const Strings arguments(command.begin() + 1, command.end());
+    if (command[0] == "spark-submit") return applications_in(arguments);
+    if (!command[0].starts_with("python")) return {};
+    const auto script = std::ranges::find_if(arguments, [](const std::string& word) { return !word.starts_with('-'); });
+    return script != arguments.end() && script->ends_with(".py") ? Strings{*script} : Strings();
+}
 
 int run_command(Invocation& call) {
     JobRequest request{.arguments = call.forwarded};
@@ -10,6 +20,7 @@ int run_command(Invocation& call) {
     if (!words.empty() && words[0] == "--") words.erase(words.begin());
     if (words.empty())
         throw Error("`fatwood run` needs a command").with_hint("for example: fatwood run pytest").as_usage();
+    choose_manifest_for(call.workspace, jobs_in(words));
     if (call.workspace.options().published.empty()) call.workspace.require_manifest();
     // Their options would replace ours unless the two are merged.
     if (contains(Strings{"pyspark", "spark-shell", "spark-sql", "spark-submit"}, words[0])) {

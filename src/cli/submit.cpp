@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 #include "workflow/failure_watch.hpp"
+#include "workflow/job_manifest.hpp"
 #include "workflow/launch.hpp"
 
 namespace fatwood {
@@ -9,6 +10,7 @@ int submit(Invocation& call) {
     if (call.forwarded.empty()) {
         throw Error("`fatwood submit` needs an application").with_hint("for example: fatwood submit job.py").as_usage();
     }
+    choose_manifest_for(call.workspace, applications_in(call.forwarded));
     FailureWatch watch(call.workspace);
     const auto relay = [&](Stream stream, std::string_view data) {
         call.console.relay(stream, data);

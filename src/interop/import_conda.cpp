@@ -14,7 +14,7 @@ public:
     EnvironmentFile(Draft& draft, const fs::path& file) : m_draft(draft), m_file(file), m_origin(shown_path(file)) {}
 
     void read() {
-        const std::string content = read_text_file(m_file);
+        const std::string content = read_imported(m_file);
         try {
             const YAML::Node root = YAML::Load(content);
             if (!root.IsMap() || !root["dependencies"]) {
@@ -112,7 +112,7 @@ void import_conda_environment(Draft& draft, const fs::path& file) {
 }
 
 void import_conda_list(Draft& draft, const fs::path& file) {
-    const Strings lines = split_lines(read_text_file(file));
+    const Strings lines = split_lines(read_imported(file));
     const std::string origin = shown_path(file);
     std::string platform = "linux-64";
     bool has_hashes = false;

@@ -30,11 +30,7 @@ Importer importer_for(const fs::path& file) {
 }  // namespace
 
 std::string read_imported(const fs::path& file) {
-    std::string text = read_text_file(file);
-    if (contains(trim(text), "\r") && !contains(trim(text), "\n")) {
-        throw Error("its lines end in CR alone").at(shown_path(file)).with_hint("save it with LF or CRLF").as_usage();
-    }
-    return text;
+    return replace_all(read_text_file(file), "\r", "\n");
 }
 
 void import_file(Draft& draft, const fs::path& file) {

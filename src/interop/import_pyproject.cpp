@@ -26,7 +26,7 @@ bool is_installable(const Json& pyproject, const fs::path& file) {
 
 void import_pyproject(Draft& draft, const fs::path& file) {
     const std::string origin = shown_path(file);
-    const Json pyproject = to_json(parse_toml(read_text_file(file), origin));
+    const Json pyproject = to_json(parse_toml(read_imported(file), origin));
     const Json& project = pyproject["project"];
     if (project.is_null() && pyproject["build-system"].is_null()) {
         throw Error("it has neither [project] nor [build-system], so it describes no Python project")

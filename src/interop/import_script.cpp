@@ -47,7 +47,10 @@ public:
     ScriptImporter(Draft& draft, const fs::path& file) : m_draft(draft), m_file(file), m_origin(shown_path(file)) {}
 
     void read() {
-        const std::vector<ShellLine> lines = split_shell_script(read_text_file(m_file));
+        // Among lines that end in LF, a CR is meant as it stands, as in a pattern for sed.
+        const std::string text = read_text_file(m_file);
+        const std::vector<ShellLine> lines =
+            split_shell_script(contains(trim(text), "\n") ? text : read_imported(m_file));
         std::vector<const ShellLine*> kept;
         for (const ShellLine& line : lines) {
             m_where = fmt::format("{}:{}", m_origin, line.number);

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/files.hpp"
 #include "interop/importers.hpp"
 #include "project/field.hpp"
 #include "spark/properties.hpp"
@@ -36,7 +35,7 @@ void drop_packed_environment(Draft& draft, StringMap& settings, const std::strin
 }  // namespace
 
 void import_spark_defaults(Draft& draft, const fs::path& file) {
-    StringMap settings = parse_properties(read_text_file(file));
+    StringMap settings = read_properties(shown_path(file));
     const auto is_sparks = [](const auto& setting) { return setting.first.starts_with("spark."); };
     if (!settings.empty() && std::ranges::none_of(settings, is_sparks)) {
         throw Error("it holds no setting that starts with 'spark.'").at(shown_path(file)).as_usage();

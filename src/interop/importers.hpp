@@ -5,7 +5,7 @@
 // Each reads one kind of file into a draft. A file that is not of that kind is a usage error with its line.
 namespace fatwood {
 
-// As read_text_file, but lines that end in CR alone, which would read as one comment, are an error.
+// As read_text_file, but CR alone ends a line too, as it does for pip and in YAML.
 std::string read_imported(const fs::path& file);
 
 // Picks the importer by the file's name and content.

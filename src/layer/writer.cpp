@@ -1,8 +1,11 @@
 #include "layer/writer.hpp"
 
+#include <libdeflate.h>
+#include <sys/stat.h>
 #include <zstd.h>
 
 #include <deque>
+#include <thread>
 
 #include "base/files.hpp"
 #include "base/parallel.hpp"
@@ -24,13 +27,17 @@ struct ScannedFile {
     const LayerInput* input;
     Blob blob;
     std::vector<std::vector<uint64_t>> offsets_by_chunk;
+    // A file is read twice: for its digests, and to be packed if the layer is new. `measured` shows that the first
+    // reading is of one state of it, and the checksums that the second got the same bytes, far faster than hashing.
+    struct stat measured{};
+    std::vector<uint32_t> checksums;
 };
 
 struct Draft {
     std::vector<ScannedFile> files;
     WrittenLayer layer;
     std::string encoded_index;
-    std::vector<const LayerInput*> blob_sources;
+    std::vector<const ScannedFile*> blob_sources;
 
     fs::path path;
     std::vector<Frame> frames;
@@ -42,17 +49,68 @@ bool has_bytes(const LayerInput& input) {
     return input.kind == EntryKind::file || input.kind == EntryKind::executable;
 }
 
-uint64_t size_of(const LayerInput& input) {
-    if (input.range) return input.range->size;
-    return input.source.empty() ? input.content.size() : fs::file_size(input.source);
+std::chrono::nanoseconds time_of(const timespec& time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-void read_input(const LayerInput& input, uint64_t offset, std::span<char> buffer) {
+uint64_t measure(ScannedFile& file) {
+    const LayerInput& input = *file.input;
+    if (input.source.empty()) return input.content.size();
+    if (stat(input.source.c_str(), &file.measured) != 0) throw system_error("read", input.source);
+    return input.range ? input.range->size : static_cast<uint64_t>(file.measured.st_size);
+}
+
+// Not by the time of change, which moves when another process only makes a hard link.
+bool is_as_measured(const ScannedFile& file) {
+    if (file.input->source.empty()) return true;
+    struct stat now{};
+    return stat(file.input->source.c_str(), &now) == 0 && now.st_ino == file.measured.st_ino &&
+           now.st_size == file.measured.st_size && time_of(now.st_mtim) == time_of(file.measured.st_mtim);
+}
+
+Error changed(const ScannedFile& file) {
+    return Error("{} changed while it was being packed", file.input->source)
+        .with_hint("run this again once nothing writes to it");
+}
+
+// Two writes within one tick of the file system's clock leave the same times. Once that tick is over, every write
+// shows: to us, and to whoever keys a layer on the times that its files had before it was made.
+void await_next_tick(const std::deque<Draft>& drafts) {
+    using namespace std::chrono_literals;
+    const auto now = [] {
+        timespec time{};
+        clock_gettime(CLOCK_REALTIME_COARSE, &time);
+        return time_of(time);
+    };
+    // A time further ahead is by another machine's clock.
+    const std::chrono::nanoseconds latest = now() + 1100ms;
+    std::chrono::nanoseconds end{};
+    for (const Draft& draft : drafts) {
+        for (const ScannedFile& file : draft.files) {
+            const bool counts_seconds = file.measured.st_ctim.tv_nsec == 0;
+            const auto tick_end = time_of(file.measured.st_ctim) + (counts_seconds ? 1s : 0s);
+            if (tick_end < latest) end = std::max(end, tick_end);
+        }
+    }
+    while (now() <= end) std::this_thread::sleep_for(1ms);
+}
+
+void read_input(const ScannedFile& file, uint64_t offset, std::span<char> buffer) {
+    const LayerInput& input = *file.input;
     if (input.source.empty()) {
         input.content.copy(buffer.data(), buffer.size(), offset);
-    } else {
-        File::open(input.source).read_at(buffer, offset + (input.range ? input.range->offset : 0));
+        return;
     }
+    try {
+        File::open(input.source).read_at(buffer, offset + (input.range ? input.range->offset : 0));
+    } catch (const Error&) {
+        if (!is_as_measured(file)) throw changed(file);
+        throw;
+    }
+}
+
+uint32_t checksum_of(std::span<const char> bytes) {
+    return libdeflate_crc32(0, bytes.data(), bytes.size());
 }
 
 std::span<char> thread_buffer(size_t size) {
@@ -78,12 +136,13 @@ void measure_files(LayerRecipe& recipe, Draft& draft) {
         if (!draft.files.empty() && draft.files.back().input->path == input.path) draft.files.pop_back();
         ScannedFile& file = draft.files.emplace_back(ScannedFile{&input});
         if (!has_bytes(input)) continue;
-        file.blob.size = size_of(input);
+        file.blob.size = measure(file);
         if (file.blob.size > k_largest_file || input.placeholder.size() > k_longest_path) {
             throw Error("{} of {} is larger than the limit of {}", input.path, recipe.name,
                         human_bytes(k_largest_file));
         }
         file.blob.chunks.resize(chunk_count(file.blob.size));
+        file.checksums.resize(file.blob.chunks.size());
         if (input.relocation != Relocation::none && !input.placeholder.empty()) {
             file.offsets_by_chunk.resize(file.blob.chunks.size());
         }
@@ -95,8 +154,11 @@ void scan_chunk(ScannedFile& file, size_t chunk) {
     const uint64_t start = chunk * k_frame_size;
     // Reading a little further finds a placeholder that straddles two chunks.
     const std::span buffer = thread_buffer(std::min(k_frame_size + placeholder.size(), file.blob.size - start));
-    read_input(*file.input, start, buffer);
-    file.blob.chunks[chunk] = Digest::of({buffer.data(), std::min<size_t>(buffer.size(), k_frame_size)});
+    read_input(file, start, buffer);
+    if (!is_as_measured(file)) throw changed(file);
+    const std::span own = buffer.first(std::min<size_t>(buffer.size(), k_frame_size));
+    file.blob.chunks[chunk] = Digest::of({own.data(), own.size()});
+    file.checksums[chunk] = checksum_of(own);
     if (file.offsets_by_chunk.empty()) return;
     for (size_t at = 0; at < buffer.size(); ++at) {
         const void* found = memmem(&buffer[at], buffer.size() - at, placeholder.data(), placeholder.size());
@@ -140,7 +202,7 @@ void make_index(const LayerRecipe& recipe, Draft& draft) {
             entry.blob = known->second;
             record_relocation(file, entry);
             if (is_new) index.blobs.push_back(std::move(file.blob));
-            if (is_new) draft.blob_sources.push_back(file.input);
+            if (is_new) draft.blob_sources.push_back(&file);
         }
         index.entries.push_back(std::move(entry));
     }
@@ -156,8 +218,10 @@ uint64_t write_frame(Draft& draft, size_t number) {
     const Frame& frame = draft.frames[number];
     const std::span buffer = thread_buffer(frame.back().start + frame.back().size);
     for (const Piece& piece : frame) {
-        read_input(*draft.blob_sources[piece.blob], piece.chunk * k_frame_size,
-                   buffer.subspan(piece.start, piece.size));
+        const ScannedFile& file = *draft.blob_sources[piece.blob];
+        const std::span place = buffer.subspan(piece.start, piece.size);
+        read_input(file, piece.chunk * k_frame_size, place);
+        if (checksum_of(place) != file.checksums[piece.chunk]) throw changed(file);
     }
     const std::string_view packed = compress({buffer.data(), buffer.size()});
     draft.spans[number] = {draft.end.fetch_add(packed.size()), packed.size()};
@@ -185,6 +249,7 @@ std::vector<WrittenLayer> write_layers(std::vector<LayerRecipe> recipes, const f
                                        const std::function<bool(const Digest&)>& is_present) {
     std::deque<Draft> drafts(recipes.size());
     parallel_for(drafts.size(), [&](size_t i) { measure_files(recipes[i], drafts[i]); });
+    await_next_tick(drafts);
 
     std::vector<std::pair<ScannedFile*, size_t>> chunks;
     for (Draft& draft : drafts) {

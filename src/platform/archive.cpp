@@ -57,6 +57,7 @@ void write_archive(const fs::path& path, const Bundle& bundle, const Environment
     const Json marker = Json::object({{"format", k_archive_format}, {"description", bundle.description.name}});
     archive.add_file(k_archive_marker, marker.dump() + "\n");
     archive.finish();
+    if (bundle.description.is_private) fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
 }
 
 void extract_jars(const LayerCache& cache, const Environment& environment, const fs::path& folder) {

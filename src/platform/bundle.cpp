@@ -43,7 +43,9 @@ Bundle bundle_of(const fs::path& cache, const Environment& environment) {
     for (const auto* layers : {&environment.layers, &environment.overlays}) {
         for (const LayerRef& layer : *layers) ids.insert(layer.id);
     }
-    for (const Digest& id : ids) bundle.layers.push_back({layer_name(id), layer_path(built.layers(), id)});
+    for (const Digest& id : ids)
+        bundle.layers.push_back({layer_name(id), layer_path(built.layers(), id), built.is_private(id)});
+    bundle.description.is_private = std::ranges::any_of(bundle.layers, &BundleFile::is_private);
     return bundle;
 }
 

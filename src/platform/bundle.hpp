@@ -9,6 +9,7 @@ namespace fatwood {
 struct BundleFile {
     std::string name;  // relative to the bundle's root; it never names two contents, so one that is there can stay
     fs::path source;
+    bool is_private = false;  // its copies are for their owner alone
 };
 
 // Environments can share a root, and then share their layers.
@@ -16,7 +17,8 @@ struct Bundle {
     std::vector<BundleFile> layers;  // layers/ID.layer
     BundleFile node;                 // programs/HASH/fatwood-node
     BundleFile plugin;               // programs/HASH/fatwood-plugin.jar
-    BundleFile description;          // environments/ID.json
+    // environments/ID.json. It is private where a layer is, as an executor that cannot read it turns to the driver.
+    BundleFile description;
 
     // In the order to write them: the description comes last, so that whoever finds it finds the rest.
     std::vector<BundleFile> files() const;

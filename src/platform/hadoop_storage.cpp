@@ -41,7 +41,7 @@ std::string hint_for(const std::string& address, const std::string& cause, const
 Transfer HadoopStorage::put(const std::vector<std::vector<BundleFile>>& batches) {
     std::vector<Order> orders{{"create"}};
     for (const std::vector<BundleFile>& batch : batches) {
-        for (const BundleFile& file : batch) orders.push_back({"put", file});
+        for (const BundleFile& file : batch) orders.push_back({file.is_private ? "put-private" : "put", file});
         orders.push_back({"wait"});
     }
     return obey(orders, "write to", "Uploading");

@@ -17,7 +17,19 @@ std::string folder_address(const fs::path& folder) {
     return path;
 }
 
-// With the mode that the user's umask gives: the cache's own copy may be private, and other users run the jobs.
+// Only a private copy can be written to, which tells it from one that a strict umask has closed.
+constexpr mode_t k_private = 0600;
+
+bool will_do(const fs::path& copy, const BundleFile& file) {
+    return fs::exists(copy) && (file.is_private || fs::status(copy).permissions() != fs::perms{k_private});
+}
+
+// Whatever mode the cache's own copy has, as other users run the jobs.
+mode_t mode_for(const BundleFile& file) {
+    if (file.is_private) return k_private;
+    return fs::path(file.name).has_extension() ? 0444 : 0555;
+}
+
 void copy_content(const fs::path& from, const File& to) {
     to.write(MappedFile(from).bytes());
 }
@@ -61,11 +73,11 @@ Transfer FolderStorage::put(const std::vector<std::vector<BundleFile>>& batches)
         std::set<fs::path> changed_folders;
         for (const BundleFile& file : batch) {
             const fs::path target = m_root / file.name;
-            if (fs::exists(target)) continue;
+            if (will_do(target, file)) continue;
             throw_if_interrupted();
             if (!scratch) scratch.emplace(m_root / ".partial");
             const fs::path partial = scratch->path() / "file";
-            const File copy = File::open(partial, O_WRONLY | O_CREAT | O_EXCL, target.has_extension() ? 0444 : 0555);
+            const File copy = File::open(partial, O_WRONLY | O_CREAT | O_EXCL, mode_for(file));
             copy_content(file.source, copy);
             copy.sync();
             fs::create_directories(target.parent_path());

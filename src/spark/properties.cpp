@@ -1,6 +1,8 @@
 #include "spark/properties.hpp"
 
-#include "base/error.hpp"
+#include <charconv>
+
+#include "base/files.hpp"
 #include "base/json.hpp"
 
 namespace fatwood {
@@ -16,14 +18,34 @@ bool continues(std::string_view line) {
     return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
 }
 
+// Java ends a line at LF, CR or CRLF.
+Strings lines_of(std::string_view text) {
+    return split(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"), '\n');
+}
+
+char16_t take_code_unit(std::string_view& text) {
+    constexpr size_t k_length = 6;
+    const std::string_view escape = text.substr(0, k_length);
+    uint16_t unit = 0;
+    if (escape.size() < k_length || std::from_chars(escape.begin() + 2, escape.end(), unit, 16).ptr != escape.end())
+        throw Error("\\u is not followed by four hexadecimal digits").with_hint("write a backslash as \\\\");
+    text.remove_prefix(k_length);
+    return unit;
+}
+
 // Takes a run of \uXXXX escapes, which JSON spells the same way, pairs included.
 std::string take_unicode(std::string_view& text) {
-    constexpr size_t k_length = 6;
-    size_t end = 0;
-    while (text.substr(end).starts_with("\\u") && end + k_length <= text.size()) end += k_length;
-    const std::string_view run = text.substr(0, std::max<size_t>(end, 2));
-    text.remove_prefix(run.size());
-    return Json::parse(fmt::format("\"{}\"", run), fmt::format("the escape {}", run)).text();
+    std::u16string units;
+    while (text.starts_with("\\u")) units += take_code_unit(text);
+    const auto is_half = [&](size_t i, int kind) { return i < units.size() && (units[i] & 0xFC00) == kind; };
+    std::string escapes;
+    for (size_t i = 0; i < units.size(); ++i) {
+        const bool is_alone =
+            (is_half(i, 0xD800) && !is_half(i + 1, 0xDC00)) || (is_half(i, 0xDC00) && !is_half(i - 1, 0xD800));
+        // Java too writes half a pair as a question mark.
+        escapes += is_alone ? "?" : fmt::format("\\u{:04x}", static_cast<int>(units[i]));
+    }
+    return Json::parse(fmt::format("\"{}\"", escapes), "an escape").text();
 }
 
 // Takes text up to the first unescaped character of `ends`.
@@ -53,31 +75,52 @@ std::string escape(std::string_view text, std::string_view special) {
     return result;
 }
 
-// Spark trims values, but keeps line ends, which can be delimiters.
-std::string trim_blanks(std::string_view value) {
-    value = skip_blanks(value);
-    return std::string(value.substr(0, value.find_last_not_of(k_blank) + 1));
+// Spark trims spaces and control characters from a value, but keeps line ends, which can be delimiters.
+std::string trimmed_as_spark_does(std::string_view value) {
+    const auto goes = [](unsigned char c) { return c <= ' ' && c != '\r' && c != '\n'; };
+    while (!value.empty() && goes(value.front())) value.remove_prefix(1);
+    while (!value.empty() && goes(value.back())) value.remove_suffix(1);
+    return std::string(value);
+}
+
+void add_setting(StringMap& settings, std::string_view line) {
+    const std::string key = take_unescaped(line, "=: \t\f");
+    line = skip_blanks(line);
+    if (line.starts_with('=') || line.starts_with(':')) line.remove_prefix(1);
+    settings[key] = trimmed_as_spark_does(take_unescaped(line, ""));
 }
 
 }  // namespace
 
-StringMap parse_properties(std::string_view text) {
+StringMap parse_properties(std::string_view text, const std::string& origin) {
     StringMap settings;
-    const Strings lines = split_lines(text);
+    const Strings lines = lines_of(text);
+    std::string whole;
     for (size_t i = 0; i < lines.size(); ++i) {
-        std::string line(skip_blanks(lines[i]));
-        if (line.empty() || line[0] == '#' || line[0] == '!') continue;
-        while (continues(line)) {
-            line.pop_back();
-            if (++i < lines.size()) line += skip_blanks(lines[i]);
+        const std::string_view line = skip_blanks(lines[i]);
+        if (whole.empty() && (line.starts_with('#') || line.starts_with('!'))) continue;
+        whole += line;
+        if (continues(line)) {
+            whole.pop_back();
+            if (i + 1 < lines.size()) continue;
         }
-        std::string_view rest = line;
-        const std::string key = take_unescaped(rest, "=: \t\f");
-        rest = skip_blanks(rest);
-        if (rest.starts_with('=') || rest.starts_with(':')) rest.remove_prefix(1);
-        settings[key] = trim_blanks(take_unescaped(rest, ""));
+        try {
+            if (!whole.empty()) add_setting(settings, std::exchange(whole, ""));
+        } catch (Error& error) {
+            throw error.at(fmt::format("{}:{}", origin, i + 1)).as_usage();
+        }
     }
     return settings;
+}
+
+StringMap read_properties(const std::string& path) {
+    // Not through read_text_file, which would make one line end of a CR and a CRLF.
+    constexpr uint64_t k_largest = 16'000'000;
+    constexpr std::string_view k_byte_order_mark = "\xEF\xBB\xBF";
+    const std::string text = read_file(path, k_largest);
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        throw Error("{} is saved as UTF-16", path).with_hint("save it as UTF-8").as_usage();
+    return parse_properties(text.substr(text.starts_with(k_byte_order_mark) ? k_byte_order_mark.size() : 0), path);
 }
 
 std::string format_properties(const StringMap& settings) {

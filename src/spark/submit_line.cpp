@@ -40,12 +40,7 @@ bool is_conf(const std::string& option) {
 }
 
 void read_into(StringMap& settings, const fs::path& file) {
-    const std::string text = read_text_file(file);
-    try {
-        for (const auto& [key, value] : parse_properties(text)) settings[key] = value;
-    } catch (Error& error) {
-        throw error.at(file).as_usage();
-    }
+    for (const auto& [key, value] : read_properties(file)) settings[key] = value;
 }
 
 }  // namespace

@@ -2,18 +2,59 @@
 
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/files.hpp"
 
 namespace fatwood {
 namespace {
 
+const Strings k_downloads{"apt-v1", "conda-v1", "maven-v1", "pypi-v1"};
+
+std::vector<fs::path> folders_of(const fs::path& cache) {
+    static const Strings k_others = split_words(
+        "built-v1 check-v1 deploy-v1 edits-v1 embedded-v1 java-v1 locks-v1 logs-v1 micromamba-v1 published-v1 spark-v1 "
+        "tmp");
+    std::vector<fs::path> folders;
+    for (const Strings* names : {&k_downloads, &k_others}) {
+        for (const std::string& name : *names) folders.push_back(cache / name);
+    }
+    return folders;
+}
+
+bool is_anothers(const fs::path& path) {
+    struct stat status{};
+    return lstat(path.c_str(), &status) == 0 && status.st_uid != geteuid();
+}
+
+bool is_private(const fs::path& folder) {
+    struct stat status{};
+    return stat(folder.c_str(), &status) == 0 && status.st_uid == geteuid() && (status.st_mode & 077) == 0;
+}
+
+// A folder that cannot be made is reported by whatever comes to write in it.
+void make_private(const fs::path& folder) {
+    if (mkdir(folder.c_str(), 0700) == 0) return;
+    if (is_anothers(folder))
+        throw Error("{} belongs to another user", folder).with_hint("set FATWOOD_CACHE to a folder of your own");
+    if (!is_private(folder)) chmod(folder.c_str(), 0700);
+}
+
+fs::path own_part_of(const fs::path& place) {
+    std::error_code reported_later;
+    fs::create_directories((place / "").parent_path().parent_path(), reported_later);
+    if (mkdir(place.c_str(), 0700) == 0 || is_private(place)) return place;
+    fs::path below = place / fmt::format("fatwood-{}", geteuid());
+    if (!fs::exists(below, reported_later) && std::ranges::none_of(folders_of(place), is_anothers)) return place;
+    make_private(below);
+    return below;
+}
+
 // Not open where the cache cannot be written, and then nobody prunes it either.
 const File& use_marker(const fs::path& cache) {
     static const File k_marker = [&] {
-        std::error_code ignored;
-        fs::create_directories(cache, ignored);
-        File file(open((cache / "in-use").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644), cache / "in-use");
+        const fs::path path = cache / "in-use";
+        File file(open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600), path);
         flock(file.descriptor(), LOCK_SH);
         return file;
     }();
@@ -32,14 +73,18 @@ uint64_t bytes_below(const fs::path& path) {
 
 }  // namespace
 
-void announce_use_of_cache(const fs::path& cache) {
+fs::path open_cache(const fs::path& place) {
+    fs::path cache = own_part_of(place);
+    // First, as it waits for a pruning that would take the folders away again.
     use_marker(cache);
+    if (!is_private(cache)) std::ranges::for_each(folders_of(cache), make_private);
+    return cache;
 }
 
 std::map<std::string, uint64_t> measure_cache(const fs::path& cache) {
     std::map<std::string, uint64_t> sizes;
-    for (const fs::path& folder : list_folder(cache)) {
-        if (fs::is_directory(folder)) sizes[folder.filename()] = bytes_below(folder);
+    for (const fs::path& folder : folders_of(cache)) {
+        if (!list_folder(folder).empty()) sizes[folder.filename()] = bytes_below(folder);
     }
     return sizes;
 }
@@ -52,7 +97,7 @@ uint64_t remove_downloads(Workspace& workspace) {
     }
     // They leave under one name each, so that a kill leaves no half of a package where it would be looked for.
     const TempDir bin(cache);
-    for (const char* name : {"apt-v1", "conda-v1", "maven-v1", "pypi-v1"}) {
+    for (const std::string& name : k_downloads) {
         std::error_code absent;
         fs::rename(cache / name, bin.path() / name, absent);
     }

@@ -73,6 +73,7 @@ PlatformPackage package_for(Platform platform, const std::string& location, Work
     PlatformPackage package{.prepared = {lock, build_environment(workspace.sources(), lock)}};
     const StringMap settings = shareable_settings(manifest.spark, place_for_settings(platform), workspace.reporter());
     package.request = {platform, checked.target(), package.prepared.environment(), lock.python, location, settings};
+    name_private_files(workspace.cache(), package.prepared.environment(), workspace.reporter());
     const Bundle bundle = bundle_of(workspace.cache(), package.prepared.environment());
     package.files = files_for_nodes(bundle);
     package.script = node_script(package.request, bundle);
@@ -85,10 +86,16 @@ ExportedFolder write_export(const PlatformPackage& package, const fs::path& fold
     for (const BundleFile& file : package.files) {
         const fs::path path = folder / file.name;
         const uint64_t size = fs::file_size(file.source);
-        if (fs::is_regular_file(path) && fs::file_size(path) == size) continue;
+        const fs::perms mode{file.is_private ? 0600U : path.has_extension() ? 0644U : 0755U};
+        if (fs::is_regular_file(path) && fs::file_size(path) == size) {
+            // Not every file system keeps modes.
+            std::error_code ignored;
+            fs::permissions(path, mode, ignored);
+            continue;
+        }
         const fs::path draft = drafts.path() / path.filename();
         fs::copy_file(file.source, draft);
-        fs::permissions(draft, fs::perms::group_read | fs::perms::others_read, fs::perm_options::add);
+        fs::permissions(draft, mode);
         File::open(draft).sync();
         fs::create_directories(path.parent_path());
         fs::rename(draft, path);

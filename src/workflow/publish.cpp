@@ -65,6 +65,7 @@ Upload publish(Workspace& workspace, const std::string& typed_address, const Str
     if (published) require_shareable(published->environment.variables, k_declare_as_secret);
     const Prepared prepared =
         published ? fetch_published(workspace, *published) : checked_and_built(workspace, on_findings);
+    name_private_files(workspace.cache(), prepared.environment(), workspace.reporter());
     const Publication record{
         .target = workspace.target().name,
         .spark_version = workspace.target().spark,

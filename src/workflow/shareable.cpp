@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include "base/error.hpp"
+#include "build/layer_cache.hpp"
 #include "wire/credentials.hpp"
 
 namespace fatwood {
@@ -25,6 +25,15 @@ void require_shareable(const std::vector<Variable>& variables, std::string_view 
         throw Error("[env] {} holds a credential, and anyone who can read the copy could read it", name)
             .with_hint(std::string(instead))
             .as_usage();
+    }
+}
+
+void name_private_files(const fs::path& cache, const Environment& environment, Reporter& reporter) {
+    for (const LayerRef& layer : environment.overlays) {
+        if (!LayerCache(cache).is_private(layer.id)) continue;
+        reporter.warning(
+            fmt::format("[files] \"{}\" holds a file that only its owner can read, so the copy is private too",
+                        split_once(layer.package, ':').second));
     }
 }
 

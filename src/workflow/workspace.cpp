@@ -31,8 +31,7 @@ fs::path Workspace::cache() const {
     } catch (Error& error) {
         throw error.at("the cache").with_hint("set FATWOOD_CACHE to another folder");
     }
-    announce_use_of_cache(folder);
-    return folder;
+    return open_cache(folder);
 }
 
 bool Workspace::has_manifest() {

@@ -25,9 +25,11 @@ public:
 
     const Options& options() const { return m_options; }
     Reporter& reporter() const { return m_reporter; }
-    // FATWOOD_CACHE, else the XDG cache folder.
+    // FATWOOD_CACHE, else the XDG cache folder. No other user can read what is kept in it.
     fs::path cache() const;
 
+    // As --manifest does.
+    void use_manifest(const fs::path& path) { m_options.manifest = path; }
     bool has_manifest();
     // An empty one, with no path, where there is none. Commands may add to it, as --packages does.
     Manifest& manifest();

@@ -315,12 +315,13 @@ def test_serverless_dependencies_in_remote_storage_are_noted(imported):
     assert notes.count("is not on this machine") == 2
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 @pytest.mark.parametrize("name", SAMPLES)
-def test_windows_files_give_the_same_manifest(project, imported, name):
+def test_other_line_ends_give_the_same_manifest(project, imported, name, line_end):
     clean = imported(name)
     for written in [project.folder / "fatwood.toml", *project.folder.glob("init/*")]:
         written.unlink()
-    assert imported(name, "\ufeff" + SAMPLES[name].replace("\n", "\r\n") + "\r\n\r\n") == clean
+    assert imported(name, "\ufeff" + (SAMPLES[name] + "\n\n").replace("\n", line_end)) == clean
 
 
 @pytest.mark.parametrize(
@@ -329,7 +330,7 @@ def test_windows_files_give_the_same_manifest(project, imported, name):
         ("requirements.txt", "six\nnumpy 1.26\n", "requirements.txt:2: 'numpy 1.26' is not a requirement"),
         ("requirements.txt", "-r gone.txt\n", "requirements.txt:1: the included file 'gone.txt' is not there"),
         ("environment.yml", "dependencies:\n  - a\n b: [\n", "environment.yml:3: not valid YAML"),
-        ("requirements.txt", "# Ours\rsix\r", "its lines end in CR alone"),
+        ("spark-defaults.conf", "spark.a 1\nspark.b C:\\users\n", "spark-defaults.conf:2: \\u is not followed by"),
         ("environment.yml", "dependencies:\n- pip:\n  - a\nvariables:\n\tA: b\n", "spaces, not tabs"),
         ("environment.yml", "name:\u00a0a\ndependencies: []\n", "no-break space"),
         ("environment.yml", "services: {}\n", "no conda environment"),

@@ -191,3 +191,17 @@ def test_pycuda_fails_under_plain_spark_and_passes_under_fatwood(project, yarn, 
         output = drivers_output(yarn, project.fatwood("submit", *on_yarn(mode), *options, "kernel.py"), mode)
         nodes = re.findall(rf"{yarn.folder}/stores/(\d+)/\S+/bin/nvcc compiled (?:a cubin|the kernel)", output)
         assert len(set(nodes)) == 2, output
+
+
+def test_a_private_file_stays_private_in_hdfs_and_reaches_the_containers(project, yarn):
+    keytab = project.write("job.keytab", "k3yt4b")
+    keytab.chmod(0o600)
+    project.manifest('[files]\n"etc/job.keytab" = "job.keytab"')
+    project.write("job.py", "import os, pyspark\nprint(pyspark.SparkContext().range(1, numSlices=1).map("
+                  "lambda _: open(os.environ['FATWOOD_PREFIX'] + '/etc/job.keytab').read()).first())")  # fmt: skip
+    address = project.fatwood("publish", "hdfs:///private").stdout.strip()
+    assert "-rw-------" in yarn.dfs("-ls", "/private/layers")
+    assert "k3yt4b" in project.fatwood("--env", address, "submit", *on_yarn("client"), "job.py").stdout
+    keytab.chmod(0o644)
+    project.fatwood("publish", "hdfs:///private")
+    assert "-rw-------" not in yarn.dfs("-ls", "-R", "/private")

@@ -13,6 +13,18 @@ TEST(Properties, ReadsJavasForms) {
     EXPECT_EQ(parse_properties("# note\\\n a   1 \r\n!x\nb = 2 3\nc:x,\\\n   y\nd\\ e \\u00e9\\n\n\nf"), expected);
 }
 
+TEST(Properties, AnyLineEndGivesTheSameSettings) {
+    EXPECT_PROPERTY([](const std::vector<std::string>& values) {
+        StringMap settings;
+        for (const std::string& value : values) settings[fmt::format("k{}", settings.size())] = "<" + value + ">";
+        const auto line_end = rc::gen::element<std::string>("\n", "\r", "\r\n");
+        std::string text;
+        for (const std::string& line : split_lines(format_properties(settings)))
+            text += "# note\\" + *line_end + "k\\" + *line_end + "  " + line.substr(1) + *line_end;
+        RC_ASSERT(parse_properties(text) == settings);
+    });
+}
+
 TEST(Properties, SurviveWritingAndReading) {
     EXPECT_PROPERTY([](const std::string& key, const std::string& value) {
         const StringMap settings{{"k" + key, "<" + value + ">"}};

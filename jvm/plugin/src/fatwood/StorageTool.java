@@ -15,6 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.spark.SparkConf;
 
@@ -57,11 +58,13 @@ public final class StorageTool {
     }
 
     private static String copy(Storage storage, String verb, String name, String local) throws IOException {
-        if (verb.equals("put")) {
+        if (verb.startsWith("put")) {
+            FsPermission mode = verb.equals("put-private") ? Storage.OWNER_ONLY : storage.usualMode();
             if (storage.files.exists(storage.path(name))) {
+                storage.openUp(name, mode);
                 return "skipped";
             }
-            storage.write(name, Files.newInputStream(Paths.get(local)));
+            storage.write(name, Files.newInputStream(Paths.get(local)), mode);
             return "copied";
         }
         // "get" copies a file. "take" joins a folder's files in the order of their names, and removes the folder.
