@@ -11,10 +11,11 @@ namespace {
 
 const Strings k_downloads{"apt-v1", "conda-v1", "maven-v1", "pypi-v1"};
 
+// Listed, as a shared place may hold folders that are not ours to close.
 std::vector<fs::path> folders_of(const fs::path& cache) {
     static const Strings k_others = split_words(
-        "built-v1 check-v1 deploy-v1 edits-v1 embedded-v1 java-v1 locks-v1 logs-v1 micromamba-v1 published-v1 spark-v1 "
-        "tmp");
+        "built-v1 check-v1 deploy-v1 edits-v1 embedded-v1 grounds-v1 java-v1 locks-v1 logs-v1 micromamba-v1 "
+        "published-v1 spark-v1 tmp traces-v1");
     std::vector<fs::path> folders;
     for (const Strings* names : {&k_downloads, &k_others}) {
         for (const std::string& name : *names) folders.push_back(cache / name);

@@ -1,12 +1,14 @@
 """A file that only its owner can read, shipped under [files]."""
 
 import os
+import re
 import stat
 from pathlib import Path
 
 import pytest
 
 from support.scripts import files_holding
+from support.tools import REPOSITORY
 
 KEYTAB = "k3yt4b-0f-th3-j0b"
 
@@ -43,6 +45,17 @@ def test_no_other_user_can_read_the_cache_and_a_folder_that_was_there_keeps_its_
     project.fatwood("run", "true")
     assert files_holding(KEYTAB, cache) and not open_to_others(cache)
     assert mode_of(cache) == (mode or 0o700) and (not mode or mode_of(cache / "theirs") == 0o755)
+
+
+def test_every_folder_that_any_command_keeps_in_the_cache_is_closed_beforehand(project, tmp_path):
+    cache = tmp_path / "cache"
+    project.variables["FATWOOD_CACHE"] = str(cache)
+    cache.mkdir()
+    cache.chmod(0o755)
+    project.fatwood("cache", "info")
+    sources = "".join(path.read_text() for path in (REPOSITORY / "src").rglob("*.?pp"))
+    names = set(re.findall(r'cache(?:\(\))?\)? / "([a-z]+-v\d+)"', sources))
+    assert "built-v1" in names and names <= {path.name for path in cache.iterdir() if mode_of(path) == 0o700}
 
 
 def test_an_open_cache_is_closed_and_still_used(project, tmp_path):
