@@ -43,6 +43,7 @@ Outcome run_watched(const SourceContext& context, Command command, const fs::pat
     static const RE2 k_bytecode(R"((.*)/__pycache__/([^/.]+)\.[^/]+\.pyc)");
     const TempDir scratch(context.cache / "traces-v1");
     const fs::path log = scratch.path() / "log";
+    const std::string program = normal_path(command.arguments.at(0));
     command.arguments.insert(command.arguments.begin(), {own_executable(), k_trace_option, log});
     const fs::file_time_type start = fs::last_write_time(scratch.path());
     Outcome outcome = run(command);
@@ -73,7 +74,9 @@ Outcome run_watched(const SourceContext& context, Command command, const fs::pat
         if (!path.empty() && !is_ignored(path)) uses[path] = std::max(uses[path], use);
     }
     for (const auto& [path, use] : uses) {
-        if (use == FileUse::made) continue;
+        std::error_code absent;
+        const bool is_lock_file = use == FileUse::opened_then_written && fs::is_empty(path, absent);
+        if (use == FileUse::made || is_lock_file || path == program) continue;
         const bool is_overtaken = use == FileUse::opened && was_written_between(path, start, end);
         reads.states[path] = is_overtaken             ? k_unknown_state
                              : use == FileUse::listed ? state_of_listing(path)

@@ -14,8 +14,8 @@ struct Reads {
     std::set<std::string> opened;  // those of them whose bytes they may have read
 };
 
-// Leaves out what they made themselves, the system's own files, the cache, and the interpreter `python` in it. Where
-// the reads cannot be known, their states never hold.
+// Leaves out what they made themselves, the system's own files, the program, the cache, and the interpreter `python` in
+// it. Where the reads cannot be known, their states never hold.
 Outcome run_watched(const SourceContext& context, Command command, const fs::path& python, Reads& reads);
 
 }  // namespace fatwood

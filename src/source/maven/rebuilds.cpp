@@ -15,6 +15,9 @@ namespace {
 
 using Folders = std::vector<fs::path>;
 
+// Stands among the files for what only a server can tell.
+constexpr const char* k_server = "/";
+
 std::string base_version(std::string version) {
     static const RE2 k_date(R"(\d{8}\.\d{6}-\d+$)");
     RE2::Replace(&version, k_date, "SNAPSHOT");
@@ -37,15 +40,18 @@ Folders folder_repositories(const Manifest& manifest) {
     return folders;
 }
 
+fs::path home_in(const fs::path& repository, const LockedPackage& package) {
+    const Coordinate coordinate = coordinate_of(package.name, package.version);
+    return repository / replace_all(coordinate.group, ".", "/") / coordinate.artifact / base_version(package.version);
+}
+
 // The folders of its version, in those repositories that have one.
 Folders homes_of(const LockedPackage& package, const Folders& repositories) {
     Folders homes;
     if (is_local(package) || !package.is_shipped()) return homes;
-    const Coordinate coordinate = coordinate_of(package.name, package.version);
     for (const fs::path& repository : repositories) {
-        fs::path home =
-            repository / replace_all(coordinate.group, ".", "/") / coordinate.artifact / base_version(package.version);
-        if (std::error_code unreadable; fs::is_directory(home, unreadable)) homes.push_back(std::move(home));
+        std::error_code unreadable;
+        if (fs::is_directory(home_in(repository, package), unreadable)) homes.push_back(home_in(repository, package));
     }
     return homes;
 }
@@ -78,7 +84,10 @@ void remember_builds(const SourceContext& context, const LockedPackages& package
     FileStates states;
     for (const LockedPackage& package : packages) {
         const Folders homes = homes_of(package, folders);
-        if (homes.empty() && is_undated(package)) states["/"] = k_unknown_state;
+        if (homes.empty() && is_undated(package)) states[k_server] = k_unknown_state;
+        // The next build may go to a folder that has had none.
+        for (const fs::path& folder : is_snapshot(package) ? folders : Folders())
+            states[home_in(folder, package)] = state_of(home_in(folder, package));
         for (const fs::path& home : homes) {
             states[home] = state_of_listing(home);
             for (const fs::path& file : list_folder(home)) {
@@ -86,7 +95,8 @@ void remember_builds(const SourceContext& context, const LockedPackages& package
             }
         }
     }
-    if (!states.empty()) grounds_of(context, packages).remember(states);
+    const Grounds grounds = grounds_of(context, packages);
+    if (!states.empty() || grounds.remembered()) grounds.remember(states);
 }
 
 bool is_in_doubt(const SourceContext& context, const Lock& lock) {
@@ -94,7 +104,7 @@ bool is_in_doubt(const SourceContext& context, const Lock& lock) {
     if (packages.empty()) return false;
     const bool is_online = context.network == Network::online;
     if (std::optional<FileStates> states = grounds_of(context, packages).remembered()) {
-        if (!is_online) states->erase("/");
+        if (!is_online) states->erase(k_server);
         return !still_hold(*states);
     }
     const Folders folders = folder_repositories(context.manifest);

@@ -24,7 +24,6 @@ struct LocalTree {
 struct LocalBuild {
     std::vector<LayerInput> files;
     Reads reads;
-    LeftOut left_out;
 };
 
 }  // namespace fatwood::pypi

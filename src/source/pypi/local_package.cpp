@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "source/pypi/installed.hpp"
 #include "source/pypi/own_code.hpp"
+#include "source/pypi/project.hpp"
 #include "source/pypi/pypi.hpp"
 #include "source/pypi/uv.hpp"
 
@@ -21,18 +22,34 @@ std::string build_variables() {
     return text;
 }
 
+// Where backends put the modules of a folder.
+std::string module_path(const std::string& path) {
+    return path.starts_with("src/") ? path.substr(4) : path;
+}
+
+// uv_build fails at a link to a folder. It takes nothing from outside, so it can be given the tree in `scratch`, with
+// real folders that hold links to the files.
+fs::path folder_to_build(const LocalTree& tree, const fs::path& scratch) {
+    const auto is_link = [&](const auto& folder) { return fs::is_symlink(tree.folder / folder.first); };
+    if (std::ranges::none_of(tree.folders, is_link) ||
+        read_pyproject(tree.folder)["build-system"]["build-backend"].text() != "uv_build")
+        return tree.folder;
+    for (const auto& [path, identity] : tree.folders) fs::create_directories(scratch / path);
+    for (const auto& [path, state] : tree.files) fs::create_symlink(tree.folder / path, scratch / path);
+    return scratch;
+}
+
 // hatchling ships a folder under only the first of its names.
 void add_other_names(std::vector<LayerInput>& files, const LocalTree& tree, const std::string& modules) {
     const auto below = [&](const std::string& folder) {
+        const std::string prefix = modules + folder + "/";
         std::vector<LayerInput> found;
-        std::ranges::copy_if(files, std::back_inserter(found), [prefix = modules + folder + "/"](const auto& file) {
-            return file.path.starts_with(prefix);
-        });
+        std::ranges::copy_if(files, std::back_inserter(found),
+                             [&](const auto& file) { return file.path.starts_with(prefix); });
         return found;
     };
     std::map<std::string, Strings> names;
-    for (const auto& [path, identity] : tree.folders)
-        names[identity].push_back(path.starts_with("src/") ? path.substr(4) : path);
+    for (const auto& [path, identity] : tree.folders) names[identity].push_back(module_path(path));
     for (const auto& [identity, paths] : names) {
         if (paths.size() < 2) continue;
         const auto shipped = std::ranges::find_if(paths, [&](const auto& path) { return !below(path).empty(); });
@@ -58,9 +75,21 @@ void add_linked_files(SecretFiles& secrets, const LocalTree& tree) {
     }
 }
 
-void leave_out_private(LocalBuild& build, const SecretFiles& secrets, const std::string& modules) {
+// What the walk passed over in folders that are shipped.
+LeftOut passed_over(const std::vector<LayerInput>& files, const LocalTree& tree, const std::string& modules) {
+    LeftOut left_out;
+    for (const auto& [path, reason] : tree.left_out) {
+        const std::string folder = fs::path(modules + module_path(path)).parent_path() / "";
+        if (std::ranges::any_of(files, [&](const LayerInput& file) { return file.path.starts_with(folder); }))
+            left_out[module_path(path)] = reason;
+    }
+    return left_out;
+}
+
+LeftOut remove_private(std::vector<LayerInput>& files, const SecretFiles& secrets, const std::string& modules) {
+    LeftOut left_out;
     Strings record_lines;
-    std::erase_if(build.files, [&](const LayerInput& file) {
+    std::erase_if(files, [&](const LayerInput& file) {
         const fs::path path = fs::path(file.path).lexically_relative(modules);
         const auto part =
             std::ranges::find_if(path, [](const fs::path& name) { return is_private_name(name.native()); });
@@ -69,12 +98,12 @@ void leave_out_private(LocalBuild& build, const SecretFiles& secrets, const std:
         if (part == path.end() && secret.empty()) return false;
         fs::path shown;
         for (auto name = path.begin(); name != path.end() && name != part; ++name) shown /= *name;
-        build.left_out[part == path.end() ? shown : shown / *part] = secret;
+        left_out[part == path.end() ? shown : shown / *part] = secret;
         record_lines.insert(record_lines.end(), {path.native() + ",", "\"" + path.native() + "\","});
         return true;
     });
     // A short secret can be found from its hash.
-    for (LayerInput& file : build.files) {
+    for (LayerInput& file : files) {
         if (record_lines.empty() || !file.path.ends_with(".dist-info/RECORD") || file.content.empty()) continue;
         Strings lines = split_lines(file.content);
         std::erase_if(lines, [&](const std::string& line) {
@@ -82,6 +111,7 @@ void leave_out_private(LocalBuild& build, const SecretFiles& secrets, const std:
         });
         file.content = join(lines, "\n") + "\n";
     }
+    return left_out;
 }
 
 }  // namespace
@@ -123,12 +153,13 @@ void LocalPackage::report_left_out() const {
     name_left_out(m_context.reporter, m_package.name, record()["left out"].string_map());
 }
 
-std::vector<LayerInput> LocalPackage::build(const std::function<LocalBuild()>& install) const {
+std::vector<LayerInput> LocalPackage::build(const Install& install) const {
     const LocalTree tree(m_path, m_context.cache);
     const std::string inputs = state_of_inputs(tree);
     const std::string modules = site_packages(m_python_version) + "/";
     const auto install_whole = [&] {
-        LocalBuild built = install();
+        const TempDir scratch(cache_folder(m_context));
+        LocalBuild built = install(folder_to_build(tree, scratch.path() / "tree"));
         add_other_names(built.files, tree, modules);
         return built;
     };
@@ -137,9 +168,10 @@ std::vector<LayerInput> LocalPackage::build(const std::function<LocalBuild()>& i
                            : install_whole();
     SecretFiles secrets(m_context.manifest);
     add_linked_files(secrets, tree);
-    leave_out_private(built, secrets, modules);
-    const Json record = Json::object(
-        {{"inputs", inputs}, {"reads", tree.states_beyond(built.reads, false)}, {"left out", built.left_out}});
+    LeftOut left_out = passed_over(built.files, tree, modules);
+    left_out.merge(remove_private(built.files, secrets, modules));
+    const Json record =
+        Json::object({{"inputs", inputs}, {"reads", tree.states_beyond(built.reads, false)}, {"left out", left_out}});
     replace_file(m_record, record.dump(), Durability::survives_kill);
     return std::move(built.files);
 }

@@ -17,8 +17,9 @@ public:
     // Names what its last build left out.
     void report_left_out() const;
 
-    // `install` runs its build backend.
-    std::vector<LayerInput> build(const std::function<LocalBuild()>& install) const;
+    // Runs the build backend on a folder or archive.
+    using Install = std::function<LocalBuild(const fs::path&)>;
+    std::vector<LayerInput> build(const Install& install) const;
 
 private:
     Json record() const;

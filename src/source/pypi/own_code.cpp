@@ -55,9 +55,6 @@ LocalBuild plain_build(const Project& project) {
         if (const std::string place = place_of(path); !place.empty())
             build.files.push_back(input_from_disk(fs::canonical(tree.folder / path), project.site_packages + place));
     }
-    for (const auto& [path, reason] : tree.left_out) {
-        if (const std::string place = place_of(path); !place.empty()) build.left_out[place] = reason;
-    }
     return build;
 }
 

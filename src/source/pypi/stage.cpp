@@ -164,9 +164,16 @@ std::vector<StagedPackage> stage(const SourceContext& context, const StageReques
     std::atomic<size_t> done = 0;
     context.reporter.progress(task, 0, packages.size(), Unit::items);
     const auto stage_one = [&](size_t i) {
-        const auto install = [&] { return Installer(context, request, packages[i], python).build(); };
-        staged[i].files =
-            is_local(packages[i]) ? LocalPackage(context, request.lock, packages[i]).build(install) : install().files;
+        const auto install = [&](const LockedPackage& package) {
+            return Installer(context, request, package, python).build();
+        };
+        const auto install_from = [&](const fs::path& path) {
+            LockedPackage package = packages[i];
+            package.source = path;
+            return install(package);
+        };
+        staged[i].files = is_local(packages[i]) ? LocalPackage(context, request.lock, packages[i]).build(install_from)
+                                                : install(packages[i]).files;
         for (LayerInput& file : staged[i].files) {
             if (is_own_code(packages[i]))
                 file.path = replace_all(file.path, site_packages(version), own_code_folder(version));

@@ -6,7 +6,14 @@ from support.backend import local_package
 from support.locking import LockingProject
 from support.registry import Registry, write_tree
 
-KINDS = ["application", "project", "package", "files"]
+KINDS = ["application", "project", "uv_build", "package", "files"]
+UV_BUILD = """
+[build-system]
+requires = ["uv_build"]
+build-backend = "uv_build"
+[tool.uv.build-backend]
+module-root = ""
+"""
 WHOLE = ["__init__.py", "data/table", "latest/model", "v2/model"]
 
 
@@ -29,8 +36,9 @@ def declare(project, kind):
     if kind == "files":
         project.manifest('[files]\netl = "code/etl"\n')
         return "etl"
-    if kind == "application":
-        project.write("code/pyproject.toml", '[project]\nname = "etl"\nversion = "1"\n')
+    if kind in ("application", "uv_build"):
+        backend = UV_BUILD if kind == "uv_build" else ""
+        project.write("code/pyproject.toml", '[project]\nname = "etl"\nversion = "1"\n' + backend)
     project.want_pypi("./code") if kind == "package" else project.want_pypi(more='project = "code"')
     return "lib/*/site-p*/etl"
 

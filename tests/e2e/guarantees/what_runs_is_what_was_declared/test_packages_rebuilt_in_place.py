@@ -4,9 +4,10 @@ import shutil
 
 import pytest
 
-from support.locking import LockingProject
+from support.backend import local_package
+from support.locking import TARGET, LockingProject
 from support.maven import Repository, jar_of, mirror, write_settings
-from support.registry import Registry
+from support.registry import Registry, wheel, write_tree
 
 
 @pytest.fixture
@@ -99,3 +100,21 @@ def test_a_wheel_rebuilt_in_a_folder_index_is_refused_until_it_is_accepted(proje
     assert "lock --upgrade one" in project.fatwood("build", status=1).stderr
     project.lock("--upgrade", "one")
     assert project.python("import one; print(one.WORD)") == "new"
+
+
+@pytest.mark.heavy
+def test_executors_see_a_rebuilt_snapshot_a_rebuilt_package_and_a_new_requirement(project, registry, company, cluster):
+    project.share_conda_cache()
+    write_tree(project.folder, local_package("etl", requires='[text("requirements/base.txt")]'))
+    write_tree(project.folder / "tool", local_package("tool", more='{"tool/taken.py": text("target/built")}'))
+    maven = f'[maven]\npackages = ["t:a:1-SNAPSHOT"]\nrepositories = ["{company.folder}"]\n'
+    project.manifest(f'{TARGET}[python]\nproject = "."\npackages = ["./tool"]\n{maven}')
+    body = """
+        import base, in_jar, tool.taken
+        return [base.VERSION, in_jar.NUMBER, tool.taken.NUMBER]
+    """
+    for number in (1, 2):
+        project.write("requirements/base.txt", f"base @ {registry.put(*wheel('base', str(number)))}?sig=token")
+        project.write("tool/target/built", f"NUMBER = {number}")
+        company.publish("t:a:1-SNAPSHOT", jar=jar_of({"in_jar.py": f"NUMBER = {number}"}))
+        assert list(project.on_every_executor(cluster, body).seen.values()) == [[str(number), number, number]] * 3
