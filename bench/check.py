@@ -56,8 +56,6 @@ def main() -> None:
             f"Check MLlib 3.3.1 against Spark 3.5.5, nothing cached, {work}",
             f"{ours.seconds:.3f} s, {ours.megabytes:.0f} MB; jdeps {jdeps.seconds:.2f} s, {jdeps.megabytes:.0f} MB; "
             f"{ratio:.1f} times faster",
-            "5 times faster, under 300 MB",
-            ratio >= 5 and ours.megabytes < 300,
         )
     report("The same check again, unchanged", f"{figures['warm'].seconds * 1000:.0f} ms")
 

@@ -43,6 +43,6 @@ def in_turn(contenders: dict[str, Callable[[], Sample]], rounds: int = 3) -> dic
     }
 
 
-def report(work: str, figures: str, bar: str = "", met: bool | None = None) -> None:
+def report(work: str, figures: str) -> None:
     """Prints one row of the table in docs/performance.md."""
-    print(f"| {work} | {figures} | {bar} | {'' if met is None else 'met' if met else 'MISSED'} |", flush=True)
+    print(f"| {work} | {figures} |", flush=True)

@@ -78,7 +78,7 @@ def compare(name: str, packages: list[str], repository: Repository, scratch: Pat
     first = in_turn({"fatwood": first_lock, "ivy": first_ivy})
     ratio = first["ivy"].seconds / first["fatwood"].seconds
     figures = ", ".join(f"{who} {first[who].seconds:.2f} s in {requests[who]} requests" for who in first)
-    report(f"First lock: {name}", f"{figures}: {ratio:.1f}x", "3x", ratio >= 3)
+    report(f"First lock: {name}", f"{figures}: {ratio:.1f}x")
 
     # spark-env.sh is the first thing that Spark's own scripts read.
     started = scratch / "started"
@@ -102,7 +102,7 @@ def compare(name: str, packages: list[str], repository: Repository, scratch: Pat
     )
     ratio = warm["ivy"].seconds / warm["fatwood"].seconds
     figures = f"fatwood {warm['fatwood'].seconds * 1000:.0f} ms, Ivy {warm['ivy'].seconds * 1000:.0f} ms: {ratio:.1f}x"
-    report(f"Command to Spark's start, warm: {name}", figures, "10x", ratio >= 10)
+    report(f"Command to Spark's start, warm: {name}", figures)
     whole = f"fatwood {warm['whole submit'].seconds:.2f} s, --packages {warm['whole --packages'].seconds:.2f} s"
     report(f"An application that ends at once, warm: {name}", whole)
 

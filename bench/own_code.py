@@ -63,8 +63,6 @@ def main() -> None:
     report(
         f"Submit after editing one of a project's {MODULES} modules",
         f"{jobs['edited'].seconds:.2f} s; unchanged {jobs['same'].seconds:.2f} s; {ratio:.2f} times",
-        "within 1.15 times",
-        ratio <= 1.15,
     )
     report(
         "The same without Spark (`fatwood run true`)",

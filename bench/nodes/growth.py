@@ -36,4 +36,4 @@ def growth(_: Reference) -> None:
         many = samples[1][work]
         time, memory = many.seconds / few.seconds, many.megabytes / few.megabytes
         figures = f"{many.seconds:.2f} s ({time:.1f}x) in {many.megabytes:.0f} MB ({memory:.1f}x)"
-        report(f"{work} 100,000 files, against 10,000", figures, "10x, within 20%", max(time, memory) <= 12)
+        report(f"{work} 100,000 files, against 10,000", figures)

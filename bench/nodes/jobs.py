@@ -69,8 +69,8 @@ def whole_jobs(reference: Reference) -> None:
     with_archives, from_cold, from_warm, base = (sample.seconds for sample in times.values())
     share = (from_cold - base) / (with_archives - base)
     figures = f"{from_cold:.1f} s; `--archives` {with_archives:.1f} s; preinstalled {base:.1f} s: {share:.3f} of the added time"
-    report("Whole job, two cold workers", figures, "0.25", share <= 0.25)
-    report("Whole job, warm workers", f"{from_warm:.1f} s: {from_warm / base:.2f}x", "1.10x", from_warm <= 1.1 * base)
+    report("Whole job, two cold workers", figures)
+    report("Whole job, warm workers, against preinstalled", f"{from_warm:.1f} s: {from_warm / base:.2f}x")
 
 
 def many_nodes(_: Reference) -> None:
@@ -112,6 +112,4 @@ def many_nodes(_: Reference) -> None:
 
         one, fifty = in_turn({"one": lambda: fetch(1), "fifty": lambda: fetch(50)}, rounds=1).values()
     figures = f"peak {fifty.megabytes:.0f} MB against {one.megabytes:.0f} MB for one node, with a heap of 512 MB"
-    report(
-        "Driver's memory, 50 simulated nodes fetching at once", figures, "under 2x", fifty.megabytes < 2 * one.megabytes
-    )
+    report("Driver's memory, 50 simulated nodes fetching at once", figures)

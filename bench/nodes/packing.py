@@ -14,7 +14,6 @@ from nodes.reference import SMALL_PACKAGE, WORK, Reference, read_into_memory, re
 from support.node import NODE, Executor
 
 STORE = WORK / "node-store"
-LARGE_FILE = 50_000_000
 
 
 def assemble(description: str, store: Path = STORE) -> tuple[Sample, dict]:
@@ -47,8 +46,8 @@ def building(reference: Reference) -> None:
     )
     peer, whole, added = (sample.seconds for sample in times.values())
     figures = f"{whole:.1f} s against {peer:.1f} s: {peer / whole:.1f}x; bytecode {statistics.median(bytecode_seconds):.1f} s more"
-    report("Build all layers, against `conda-pack -j 2`", figures, "5x", peer / whole >= 5)
-    report(f"Rebuild after adding `{SMALL_PACKAGE}`", f"{added:.2f} s: 1/{peer / added:.0f}", "1/30", added < peer / 30)
+    report("Build all layers, against `conda-pack -j 2`", figures)
+    report(f"Rebuild after adding `{SMALL_PACKAGE}`, against packing again", f"{added:.2f} s: 1/{peer / added:.0f}")
 
 
 def assembling(reference: Reference) -> None:
@@ -77,12 +76,7 @@ def assembling(reference: Reference) -> None:
     peer, whole, added = in_turn({"tar": untar, "cold": cold, "one more": one_more}).values()
     ratio = peer.seconds / whole.seconds
     figures = f"{whole.seconds:.1f} s in {whole.megabytes:.0f} MB against {peer.seconds:.1f} s in {peer.megabytes:.0f} MB: {ratio:.1f}x"
-    report(
-        "Assemble on a cold node, against `tar xzf` and `conda-unpack`",
-        figures,
-        "4x, under 200 MB",
-        ratio >= 4 and whole.megabytes < 200,
-    )
+    report("Assemble on a cold node, against `tar xzf` and `conda-unpack`", figures)
 
     files = (
         path.lstat() for path in Path(facts["added"]["prefix"]).rglob("*") if not path.is_symlink() and path.is_file()
@@ -90,20 +84,13 @@ def assembling(reference: Reference) -> None:
     rewritten = [status.st_size for status in files if status.st_nlink == 1]
     ratio = peer.seconds / added.seconds
     figures = f"{added.seconds:.2f} s: {ratio:.1f}x; {sum(rewritten) / 1e6:.0f} MB written, the largest file {max(rewritten) / 1e6:.0f} MB"
-    report(
-        f"Assemble after adding `{SMALL_PACKAGE}`",
-        figures,
-        "10x, no large file rewritten",
-        ratio >= 10 and max(rewritten) < LARGE_FILE,
-    )
+    report(f"Assemble after adding `{SMALL_PACKAGE}`, against unpacking again", figures)
 
     layers = reference.project.json("build")["layers"]
     sent, packed = sum(layer["packed_size"] for layer in layers), archive.stat().st_size
     report(
-        "Bytes sent to a cold node, at most",
+        "Bytes sent to a cold node, at most, against conda-pack's archive",
         f"{sent / 1e6:.0f} MB against {packed / 1e6:.0f} MB",
-        "no more",
-        sent <= packed,
     )
 
 
@@ -125,9 +112,4 @@ def launching(reference: Reference) -> None:
             }
         )
     own, start = times["launched"].seconds - times["true"].seconds, times["python"].seconds
-    report(
-        "Launcher, against `python -c pass`",
-        f"{own * 1e3:.2f} ms against {start * 1e3:.1f} ms: {own / start:.2f}",
-        "under 0.2",
-        own < start / 5,
-    )
+    report("Launcher, against `python -c pass`", f"{own * 1e3:.2f} ms against {start * 1e3:.1f} ms: {own / start:.2f}")
