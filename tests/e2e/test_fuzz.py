@@ -1,7 +1,9 @@
 """A short run of each libFuzzer target from a fixed seed. FUZZ_SECONDS=600 makes it a long one from a random seed."""
 
+import gzip
 import hashlib
 import io
+import json
 import os
 import struct
 import subprocess
@@ -10,12 +12,15 @@ import zlib
 from pathlib import Path
 
 import pytest
+import tomllib
 
 from support.tools import BUILD, REPOSITORY, spark_home
 
 SOURCES = REPOSITORY / "tests" / "fuzz"
 TARGETS = sorted(path.name.removesuffix("_fuzz.cpp") for path in SOURCES.glob("*_fuzz.cpp"))
 QUICK_RUNS = 20000
+# Each of these runs takes milliseconds.
+FEWER_RUNS = {"delivered_log": 2000, "log": 1000, "manifest": 3000}
 
 
 def real_classes():
@@ -79,14 +84,47 @@ def layer_seeds():
     yield header + stored(content) + stored(index) + struct.pack("<QQ", 32, len(stored(content)))
 
 
+def manifest_seeds():
+    reference = (REPOSITORY / "docs/reference/manifest.md").read_text()
+    yield from (block.split("```")[0].encode() for block in reference.split("```toml\n")[1:])
+    yield from (path.read_bytes() for path in sorted(REPOSITORY.glob("examples/*/fatwood.toml")))
+
+
+def shell_seeds():
+    yield from (path.read_bytes() for path in sorted(REPOSITORY.glob("data/platforms/*.sh")))
+    yield b"""export A="${B:-c}/$D" && pip install 'a>=1' \\\n b >/dev/null 2>&1\ncat <<-'END' |\n\tEND\nf() { (x); }\n"""
+
+
+def log_seeds():
+    """The ends of real logs, and each rule's own example."""
+    yield from (path.read_bytes()[-2000:] for path in sorted(REPOSITORY.glob("tests/logs/captured/*.log")))
+    for path in sorted(REPOSITORY.glob("data/explain/*.toml")):
+        for sign in tomllib.loads(path.read_text()).get("sign", []):
+            yield sign.get("example", "").encode()
+    yield json.dumps({"msg": "\x1b[31mTraceback:\n\tImportError: \u00e9 \U0001f332"}).encode() + b"<br>&lt;&#39;&nbsp;"
+
+
+def delivered_log_seeds():
+    report = {"format": 1, "script": "a", "position": 1, "state": "failed", "exit_status": 2, "seconds": 0.5}
+    log = f"fatwood: began at 1769860800 as driver\nfatwood: script {json.dumps(report)}\n    | no\n"
+    log += "fatwood: ended with status 1 after 3 s\n"
+    yield log.encode()
+    yield gzip.compress(log.encode(), mtime=0)
+    yield b"2026-01-31T12:00:00.000Z ended with exit code 3\ntotal process run time: 4 seconds\n"
+
+
 SEEDS = {
     "class": real_classes,
     "class_index": class_index_seeds,
+    "delivered_log": delivered_log_seeds,
     "elf": elf_seeds,
     "jar": jar_seeds,
     "layer": layer_seeds,
     "linkage": lambda: [b"".join(real_classes()[:4]), b"".join(real_classes())],
+    "log": log_seeds,
+    "manifest": manifest_seeds,
     "module_image": module_image_seeds,
+    "shell": shell_seeds,
 }
 
 
@@ -105,10 +143,10 @@ def test_no_input_crashes_a_parser(target, fuzzers, tmp_path):
     for number, seed in enumerate(SEEDS[target]()):
         (corpus / str(number)).write_bytes(seed)
     seconds = os.environ.get("FUZZ_SECONDS")
-    length = [f"-max_total_time={seconds}"] if seconds else [f"-runs={QUICK_RUNS}", "-seed=1"]
+    length = [f"-max_total_time={seconds}"] if seconds else [f"-runs={FEWER_RUNS.get(target, QUICK_RUNS)}", "-seed=1"]
     limits = ["-timeout=20", "-malloc_limit_mb=512", f"-artifact_prefix={fuzzers}/{target}-"]
     # Clang 16's runtimes cannot start under the address randomisation of newer kernels.
     command = ["setarch", "--addr-no-randomize", fuzzers / f"{target}_fuzz", *length, *limits, corpus]
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert result.returncode == 0, result.stderr[-6000:]
     print(next(line for line in result.stderr.splitlines() if "DONE" in line))
