@@ -43,8 +43,9 @@ file(GLOB parsers CONFIGURE_DEPENDS
     ${src}/project/field.cpp ${src}/project/manifest.cpp ${src}/project/presets.cpp ${src}/project/toml.cpp
     ${src}/check/jvm/class_path.cpp ${src}/check/jvm/reachability.cpp ${src}/check/jvm/resolution.cpp
     ${src}/diagnose/delivered_logs.cpp ${src}/diagnose/explain/*.cpp ${src}/interop/shell_syntax.cpp)
-# The main build's precompiled header gives it this.
-set_source_files_properties(${src}/diagnose/delivered_logs.cpp PROPERTIES COMPILE_OPTIONS --include=set)
+# These lean on the main build's precompiled header.
+set_source_files_properties(${src}/diagnose/delivered_logs.cpp ${src}/layer/bytecode_names.cpp
+    PROPERTIES COMPILE_OPTIONS "--include=set;--include=fmt/format.h")
 add_library(parsers STATIC entry.cpp ${parsers})
 target_link_libraries(parsers PUBLIC support fatwood::toml fmt deflate zstd crypto re2)
 target_link_libraries(support PUBLIC parsers)
