@@ -13,6 +13,7 @@ JOB = """
 import glob, json, os, sys
 sys.path += glob.glob(os.environ["SPARK_HOME"] + "/python/lib/*.zip")
 from pyspark.sql import SparkSession
+from pyspark.sql.functions import udf
 
 route, settings = sys.argv[1], json.loads(sys.argv[2])
 builder = SparkSession.builder
@@ -30,6 +31,9 @@ def on_each(count, look):
 
 def on_any(count, look):
     return sorted(set(sc.parallelize(range(count), count).map(lambda _: look()).collect()))
+
+def by_udf(count, look):
+    return sorted({row[0] for row in spark.range(0, count, 1, count).select(udf(look)()).collect()})
 
 def worker():
     return os.environ["WORKER_NAME"]

@@ -84,7 +84,7 @@ def test_in_an_attached_session_such_a_worker_fails_no_task(tmp_path, cluster, s
         assert job.value("on_any(1, lambda: os.environ['TOKEN'])") == ["hunter2-hunter2"]
         late = stack.enter_context(late_worker(cluster, TROUBLE="full"))
         job.wait_for_executors(len(healthy) + 1)
-        wait_until(lambda: job.value("on_any(6, worker)") != healthy or DROPPED in job.errors, "its first task")
+        wait_until(lambda: job.value("by_udf(6, worker)") != healthy or DROPPED in job.errors, "its first task")
         assert job.value("on_any(6, worker)") == healthy
         assert re.search(rf"warning: \S+ \(executor {len(healthy)}\): {DROPPED}: .*\n.*No space left", job.errors)
         assert job.errors.count(DROPPED) == 1
