@@ -12,9 +12,8 @@ namespace fatwood {
 namespace {
 
 void wire_plugin(SubmitLine& line, const Wiring& wiring) {
-    const fs::path jar = embedded_path(wiring.job_folder, "fatwood-plugin.jar");
-    line.append("spark.jars", file_url(jar), ',');
-    line.append("spark.driver.extraClassPath", jar, ':');
+    line.append("spark.jars", file_url(wiring.plugin), ',');
+    line.append("spark.driver.extraClassPath", wiring.plugin, ':');
     // Unlike spark.plugins, this list survives a job that names plugins of its own.
     line.append("spark.plugins.defaultList", "fatwood.Plugin", ',');
     line.set("spark.fatwood.environment", wiring.description);

@@ -13,6 +13,7 @@ struct Wiring {
     const Assembled& driver;
     fs::path description;  // the environment's JSON, beside its layers
     fs::path job_folder;   // private, and gone with the job
+    fs::path plugin;       // our jar
 };
 
 // Where Spark would look for spark-defaults.conf.

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/embedded.hpp"
 #include "build/layer_cache.hpp"
 
 namespace fatwood {
@@ -36,6 +37,12 @@ void HeldEnvironment::hold(const Digest& layer) {
     unlink(link.c_str());
     const File& file = m_open[layer] = File(open(cached.c_str(), O_RDONLY | O_CLOEXEC), cached);
     if (file) fs::create_symlink(fmt::format("/proc/{}/fd/{}", getpid(), file.descriptor()), link);
+}
+
+fs::path held_embedded(std::string_view name, const fs::path& cache, const fs::path& job_folder) {
+    fs::path path = job_folder / name;
+    if (link(embedded_path(cache, name).c_str(), path.c_str()) != 0) write_file(path, embedded_file(name), 0755);
+    return path;
 }
 
 fs::path held_home(const fs::path& home, const fs::path& cache, const fs::path& job_folder) {

@@ -21,6 +21,9 @@ private:
     std::map<Digest, File> m_open;
 };
 
+// One of the files that are linked into this program, such as the plugin's jar.
+fs::path held_embedded(std::string_view name, const fs::path& cache, const fs::path& job_folder);
+
 // The home of a Spark or a Java. One that fatwood fetched into the cache is hard-linked into the job's folder, where
 // the file systems allow it. Any other stays where it is.
 fs::path held_home(const fs::path& home, const fs::path& cache, const fs::path& job_folder);

@@ -1,6 +1,5 @@
 #include "workflow/launch.hpp"
 
-#include "base/embedded.hpp"
 #include "base/orphans.hpp"
 #include "base/process.hpp"
 #include "build/secrets.hpp"
@@ -97,9 +96,10 @@ int launch_job(Workspace& workspace, const JobRequest& request) {
     java = held_home(java, workspace.cache(), job_folder.path());
     const Assembled driver = assemble_for_driver(workspace, prepared, store, set_up);
     const File launcher = install_launcher(job_folder.path() / k_launcher_folder,
-                                           embedded_path(job_folder.path(), "fatwood-node"), driver);
+                                           held_embedded("fatwood-node", workspace.cache(), job_folder.path()), driver);
 
-    const Wiring wiring{spark, prepared.environment(), driver, held.description(), job_folder.path()};
+    const fs::path plugin = held_embedded("fatwood-plugin.jar", workspace.cache(), job_folder.path());
+    const Wiring wiring{spark, prepared.environment(), driver, held.description(), job_folder.path(), plugin};
     StringMap variables = wire_job(line, wiring);
     if (published)
         line.set("spark.fatwood.published", published->address.root + "/" + published->record.files.description);

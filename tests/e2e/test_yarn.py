@@ -92,7 +92,11 @@ def test_in_cluster_mode_a_set_up_that_fails_after_the_first_task_is_only_a_warn
     signs.mkdir()
     signs.chmod(0o777)
     # The second node to come waits for a task to run on the first.
-    text = f"mkdir {signs}/first || {{ until [ -e {signs}/task ]; do sleep 0.1; done; echo out of luck; exit 3; }}"
+    text = f"""
+        mkdir {signs}/first 2>/dev/null && exit
+        until [ -e {signs}/task ]; do sleep 0.1; done
+        echo out of luck; exit 3
+    """
     write_project(project).manifest(MANIFEST + script("broken", text, on="executors"))
     project.write(
         "job.py",
@@ -110,7 +114,7 @@ def test_in_cluster_mode_a_set_up_that_fails_after_the_first_task_is_only_a_warn
     errors = project.fatwood("submit", *on_yarn("cluster"), "job.py").stderr
     assert re.search(
         r"warning: localhost \(executor \d+\): set-up failed, so it gets no tasks: .*\n.*out of luck", errors
-    )
+    ), errors[-3000:]
 
 
 def test_a_second_application_from_hdfs_transfers_no_layer(project, yarn, tmp_path):
