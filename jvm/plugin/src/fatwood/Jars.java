@@ -17,6 +17,7 @@ import org.apache.spark.util.MutableURLClassLoader;
 /** The environment's jars in Spark's class loaders. src/spark/driver_jars.hpp tells how they reach the driver's. */
 final class Jars {
     private static final String INDEX = "spark.fatwood.driverJars";
+    private static final String LINK = "fatwood-driver";
     static final String INITIAL_JARS = "spark.app.initial.jar.urls";
 
     private Jars() {}
@@ -75,7 +76,9 @@ final class Jars {
                 jars.add(index.toURI().resolve(path));
             }
         }
-        prepareForExecutors(context, jars, url -> url.contains("/" + index.getParentFile().getName() + "/"));
+        // The job's folder also holds this plugin, and may hold Spark itself.
+        String link = "/" + index.getParentFile().getName() + "/" + LINK + "/";
+        prepareForExecutors(context, jars, url -> url.contains(link));
     }
 
     /** The same for a driver that has added these jars itself. */
