@@ -1,5 +1,6 @@
 """Real jobs on a real YARN with two NodeManagers, and a real HDFS."""
 
+import getpass
 import re
 import shutil
 from pathlib import Path
@@ -203,9 +204,10 @@ def test_a_private_file_stays_private_in_hdfs_and_reaches_the_containers(project
     project.manifest('[files]\n"etc/job.keytab" = "job.keytab"')
     project.write("job.py", "import os, pyspark\nprint(pyspark.SparkContext().range(1, numSlices=1).map("
                   "lambda _: open(os.environ['FATWOOD_PREFIX'] + '/etc/job.keytab').read()).first())")  # fmt: skip
-    address = project.fatwood("publish", "hdfs:///private").stdout.strip()
-    assert "-rw-------" in yarn.dfs("-ls", "/private/layers")
+    root = f"hdfs:///user/{getpass.getuser()}/private"
+    address = project.fatwood("publish", root).stdout.strip()
+    assert "-rw-------" in yarn.dfs("-ls", f"{root}/layers")
     assert "k3yt4b" in project.fatwood("--env", address, "submit", *on_yarn("client"), "job.py").stdout
     keytab.chmod(0o644)
-    project.fatwood("publish", "hdfs:///private")
-    assert "-rw-------" not in yarn.dfs("-ls", "-R", "/private")
+    project.fatwood("publish", root)
+    assert "-rw-------" not in yarn.dfs("-ls", "-R", root)
