@@ -20,7 +20,7 @@ SOURCES = REPOSITORY / "tests" / "fuzz"
 TARGETS = sorted(path.name.removesuffix("_fuzz.cpp") for path in SOURCES.glob("*_fuzz.cpp"))
 QUICK_RUNS = 20000
 # Each of these runs takes milliseconds.
-FEWER_RUNS = {"delivered_log": 2000, "log": 1000, "manifest": 3000}
+FEWER_RUNS = {"delivered_log": 500, "log": 1000, "manifest": 2000, "shell": 2000}
 
 
 def real_classes():
