@@ -122,6 +122,8 @@ def test_a_worker_that_joins_after_the_cache_was_deleted_gets_everything(project
     look = "lambda: open(os.environ['FATWOOD_PREFIX'] + '/share/note').read()"
     with RunningJob(project, cluster, route) as job:
         assert job.value(f"on_each(2, {look})") == ["as it was"] * 2
+        sent_by_spark = job.value("sc._jsc.sc().listJars().mkString(' ')")
+        assert "fatwood-plugin.jar" in sent_by_spark and "own.jar" not in sent_by_spark
         project.fatwood("cache", "prune", "--all")
         shutil.rmtree(cache)
         project.write("note", "nothing could build the layer again")
