@@ -14,7 +14,7 @@ foreach(name IN LISTS folders)
     add_executable(unit_${name} ${sources})
     target_include_directories(unit_${name} PRIVATE unit)
     target_link_libraries(unit_${name} PRIVATE
-        fatwood_${name} fatwood_embedded fatwood::gtest_main fatwood::gmock fatwood::gtest fatwood::rapidcheck)
+        fatwood_${name} fatwood_wire fatwood_embedded fatwood::gtest_main fatwood::gmock fatwood::gtest fatwood::rapidcheck)
     target_precompile_headers(unit_${name} REUSE_FROM test_headers)
     add_dependencies(unit_tests unit_${name})
     add_test(NAME ${name} COMMAND unit_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

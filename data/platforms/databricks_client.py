@@ -54,7 +54,7 @@ def upload(workspace: Any, request: dict[str, Any]) -> None:
     for batch in request["batches"]:
         with ThreadPoolExecutor(PARALLEL_UPLOADS) as pool:
             list(pool.map(send, batch))
-    say(cluster=workspace.clusters.get(request["cluster"]).as_dict())
+    say()
 
 
 def set_init_scripts(workspace: Any, request: dict[str, Any]) -> None:

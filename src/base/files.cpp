@@ -214,4 +214,9 @@ bool is_contained_path(std::string_view path) {
     }
 }
 
+void require_plain_path(const fs::path& path) {
+    if (path.native().find_first_of(":,'\"`$\\\n") != std::string::npos)
+        throw Error("{} holds a colon, comma, quote, dollar sign, backslash or newline", path);
+}
+
 }  // namespace fatwood

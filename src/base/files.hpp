@@ -89,4 +89,7 @@ std::vector<fs::path> list_folder(const fs::path& folder);
 // Relative, with no empty, "." or ".." part.
 bool is_contained_path(std::string_view path);
 
+// For a folder whose path is written into search paths, Spark's lists, and packages' scripts between quotes.
+void require_plain_path(const fs::path& path);
+
 }  // namespace fatwood

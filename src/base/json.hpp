@@ -12,8 +12,8 @@
 
 namespace fatwood {
 
-// A JSON value with no templates behind it: nlohmann-json, which reads and writes it, costs seconds in each file that
-// includes it. Objects keep their order. A value of the wrong type throws an Error.
+// JSON that other programs wrote or will read, with no templates behind it: nlohmann-json costs seconds in each file
+// that includes it. Objects keep their order. A value of the wrong type throws an Error.
 //   Json::object({{"name", name}, {"files", Json::array({1, 2})}}).dump()
 //   Json::parse(text, "micromamba's answer")["actions"]["LINK"].items()
 class Json {
@@ -71,5 +71,16 @@ private:
     friend struct JsonCodec;
     std::variant<std::nullptr_t, bool, int64_t, double, std::string, Array, Object> m_value;
 };
+
+// Our own formats go straight into their types, by base/codec.hpp. `origin` names the text in the error.
+template <typename Value>
+std::string encode(const Value& value);
+template <typename Value>
+Value decode(std::string_view text, std::string_view origin);
+
+template <typename Value>
+Json as_json(const Value& value) {
+    return Json::parse(encode(value), "our own text");
+}
 
 }  // namespace fatwood

@@ -200,4 +200,28 @@ std::string counted(uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+bool is_ascii(std::string_view text) {
+    return std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; });
+}
+
+void prepend_path(StringMap& variables, const std::string& name, const std::string& entry) {
+    std::string& list = variables[name];
+    if (list != entry && !list.starts_with(entry + ":")) list = list.empty() ? entry : entry + ":" + list;
+}
+
+void feed_lines(std::string& pending, std::string_view data, const std::function<void(const std::string&)>& hear) {
+    pending += data;
+    if (!contains(data, "\n")) return;
+    const size_t whole = pending.rfind('\n') + 1;
+    const Strings lines = split_lines(std::string_view(pending).substr(0, whole));
+    pending.erase(0, whole);
+    std::ranges::for_each(lines, hear);
+}
+
+std::string some_of(Strings names, size_t most) {
+    const size_t more = names.size() - std::min(names.size(), most);
+    names.resize(names.size() - more);
+    return join(names, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
 }  // namespace fatwood

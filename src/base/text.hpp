@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,6 +21,7 @@ bool contains(const Strings& items, std::string_view item);
 std::string value_or(const StringMap& map, const std::string& key, std::string_view fallback = "");
 
 std::string_view trim(std::string_view text);
+bool is_ascii(std::string_view text);
 std::string to_lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string join(const Strings& parts, std::string_view separator);
@@ -54,7 +56,15 @@ std::string shell_quote(std::string_view text);
 std::string without_credentials(std::string_view text);
 
 std::string human_bytes(uint64_t bytes);
+// "a, b and 3 more"
+std::string some_of(Strings names, size_t most);
 // "1 layer", "2 layers".
 std::string counted(uint64_t count, std::string_view noun);
+
+// Puts `entry` at the front of the colon-separated list `name`.
+void prepend_path(StringMap& variables, const std::string& name, const std::string& entry);
+
+// Hands `hear` each whole line of what is pending and `data`, and leaves the rest pending.
+void feed_lines(std::string& pending, std::string_view data, const std::function<void(const std::string&)>& hear);
 
 }  // namespace fatwood

@@ -9,7 +9,11 @@
 namespace fatwood {
 
 std::string file_url(const std::filesystem::path& path) {
-    std::string url = "file://";
+    return "file://" + percent_encoded(path);
+}
+
+std::string percent_encoded(const std::filesystem::path& path) {
+    std::string url;
     for (const unsigned char letter : path.native()) {
         const bool plain = std::isalnum(letter) != 0 || contains("/._-+", std::string(1, static_cast<char>(letter)));
         url += plain ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
@@ -28,6 +32,16 @@ std::string percent_decoded(std::string_view text) {
         if (escaped) i += 2;
     }
     return result;
+}
+
+std::string without_file_scheme(std::string_view address) {
+    for (const std::string_view start : {"file://localhost/", "file:///", "file:/"}) {
+        if (address.starts_with(start)) return "/" + percent_decoded(address.substr(start.size()));
+    }
+    for (const std::string_view start : {"file://", "file:"}) {
+        if (address.starts_with(start)) return percent_decoded(address.substr(start.size()));
+    }
+    return std::string(address);
 }
 
 }  // namespace fatwood

@@ -11,8 +11,8 @@
 #include <unordered_set>
 
 #include "base/error.hpp"
-#include "base/parallel.hpp"
 #include "binary/byte_cursor.hpp"
+#include "os/parallel.hpp"
 
 namespace fatwood {
 namespace {

@@ -7,7 +7,7 @@ namespace fatwood {
 void activate_apt_layers(Environment& environment, const LayerCache& cache) {
     Strings paths;
     for (const LayerRef& layer : environment.layers) {
-        if (!layer.package.starts_with("apt:")) continue;
+        if (layer.kind() != LayerKind::apt) continue;
         for (Entry& entry : cache.read_index(layer.id).entries) paths.push_back(std::move(entry.path));
     }
     if (paths.empty()) return;

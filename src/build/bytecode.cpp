@@ -6,8 +6,8 @@
 
 #include "base/embedded.hpp"
 #include "base/files.hpp"
-#include "base/parallel.hpp"
-#include "base/process.hpp"
+#include "os/parallel.hpp"
+#include "os/process.hpp"
 
 namespace fatwood {
 namespace {

@@ -10,10 +10,8 @@ StringMap packages_by_layer(const LayerCache& cache) {
     StringMap packages;
     for (const fs::path& path : list_folder(cache.environments())) {
         try {
-            const Environment environment = environment_from_json(Json::parse(read_file(path), path.native()));
-            for (const auto* list : {&environment.layers, &environment.overlays}) {
-                for (const LayerRef& layer : *list) packages[layer.id.hex()] = layer.package;
-            }
+            const Environment environment = read_environment(path);
+            for (const LayerRef& layer : environment.all_layers()) packages[layer.id.hex()] = layer.package;
         } catch (const Error&) {
             // The next build writes it again.
             remove_tree(path);

@@ -1,19 +1,9 @@
 #include "build/clashes.hpp"
 
-#include "base/parallel.hpp"
 #include "layer/plan.hpp"
+#include "os/parallel.hpp"
 
 namespace fatwood {
-namespace {
-
-std::string some_of(Strings paths) {
-    constexpr size_t k_shown = 3;
-    const size_t more = paths.size() - std::min(paths.size(), k_shown);
-    paths.resize(paths.size() - more);
-    return join(paths, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
-}
-
-}  // namespace
 
 void check_clashes(const std::vector<LayerRef>& layers, const LayerCache& cache, Reporter& reporter) {
     std::vector<LayerIndex> indexes(layers.size());
@@ -29,12 +19,12 @@ void check_clashes(const std::vector<LayerRef>& layers, const LayerCache& cache,
     for (const auto& [pair, paths] : by_pair) {
         const std::string& loser = names[pair.first];
         const std::string& winner = names[pair.second];
-        if (loser.starts_with("conda:") && winner.starts_with("pypi:")) {
-            throw Error("{} and {} both have {}", loser, winner, some_of(paths))
+        if (layers[pair.first].kind() == LayerKind::conda && layers[pair.second].kind() == LayerKind::pypi) {
+            throw Error("{} and {} both have {}", loser, winner, some_of(paths, 3))
                 .with_hint("take both from [conda], or both from [python]");
         }
         reporter.warning(
-            fmt::format("{} and {} both have {}; using those of {}", loser, winner, some_of(paths), winner));
+            fmt::format("{} and {} both have {}; using those of {}", loser, winner, some_of(paths, 3), winner));
     }
 }
 

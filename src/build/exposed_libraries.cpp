@@ -2,7 +2,6 @@
 
 #include "base/embedded.hpp"
 #include "build/library_needs.hpp"
-#include "node/overlays.hpp"
 #include "project/toml.hpp"
 #include "source/maven/maven.hpp"
 
@@ -34,13 +33,6 @@ bool must_be_the_nodes(const std::string& name) {
     return false;
 }
 
-std::vector<LayerRef> layers_of_kind(const Environment& environment, std::string_view kind) {
-    std::vector<LayerRef> layers = environment.layers;
-    layers.insert(layers.end(), environment.overlays.begin(), environment.overlays.end());
-    std::erase_if(layers, [&](const LayerRef& layer) { return !layer.package.starts_with(kind); });
-    return layers;
-}
-
 // conda-forge calls a package that is only a library lib<name>, and nobody lists one for Python's sake.
 Strings library_packages(const Lock& lock) {
     Strings keys;
@@ -57,7 +49,7 @@ public:
 
     Strings work_out(const Environment& environment, const Lock& lock) {
         Strings wanted = m_context.manifest.expect.libraries;
-        const std::vector<LayerRef> conda = layers_of_kind(environment, "conda:");
+        const std::vector<LayerRef> conda = of_kind(LayerKind::conda, environment.all_layers());
         const Strings requested = library_packages(lock);
         for (const LayerRef& layer : conda) {
             for (const fs::path path : m_libraries.add(layer.id)) {
@@ -66,7 +58,7 @@ public:
                 wanted.push_back(path.filename());
             }
         }
-        for (const LayerRef& layer : layers_of_kind(environment, k_files_layer)) {
+        for (const LayerRef& layer : of_kind(LayerKind::files, environment.all_layers())) {
             for (const std::string& path : m_libraries.add(layer.id)) expose(path, wanted);
         }
         for (const fs::path path : environment.libraries) m_names.insert(path.filename());
@@ -89,7 +81,7 @@ private:
 
     void add_needs_of_jars(const Environment& environment, const Lock& lock, Strings& wanted) const {
         const std::string& arch = m_context.target.arch;
-        for (const LayerRef& layer : layers_of_kind(environment, "maven:")) {
+        for (const LayerRef& layer : of_kind(LayerKind::maven, environment.all_layers())) {
             const Strings names = remembered(m_cache, digest_of_fields({layer.id.raw(), arch}), [&] {
                 const LockedPackage& package = *std::ranges::find(lock.packages, layer.package, &LockedPackage::key);
                 return needs_of_jar(MappedFile(maven::jar_paths(m_context, {package}).front()).bytes(), arch);
@@ -112,9 +104,9 @@ void expose_libraries(Environment& environment, const SourceContext& context, co
                       const LayerCache& cache) {
     Environment shaping{.arch = context.target.arch,
                         .layers = environment.layers,
-                        .overlays = layers_of_kind(environment, k_files_layer),
+                        .overlays = of_kind(LayerKind::files, environment.all_layers()),
                         .libraries = library_packages(lock)};
-    std::ranges::copy(layers_of_kind(environment, "maven:"), std::back_inserter(shaping.overlays));
+    std::ranges::copy(of_kind(LayerKind::maven, environment.all_layers()), std::back_inserter(shaping.overlays));
     std::ranges::copy(context.manifest.expect.libraries, std::back_inserter(shaping.libraries));
     if (shaping.overlays.empty() && shaping.libraries.empty()) return;
 

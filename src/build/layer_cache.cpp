@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "node/stamp.hpp"
+#include "os/stamp.hpp"
 
 namespace fatwood {
 
@@ -82,7 +82,7 @@ fs::path LayerCache::description_of(const Environment& environment) const {
 
 File LayerCache::save_and_lease(const Environment& environment) const {
     const fs::path path = description_of(environment);
-    const std::string text = to_json(environment).dump();
+    const std::string text = encode(environment);
     if (read_file_if_present(path) != text) replace_file(path, text, Durability::survives_kill, 0600);
     File lease = File::open(path);
     if (flock(lease.descriptor(), LOCK_SH) != 0) throw system_error("lock", path);

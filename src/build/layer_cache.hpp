@@ -54,4 +54,22 @@ private:
     fs::path m_root;
 };
 
+// The cache's layers, for this machine's own store. One that turns out damaged is discarded, and `refill` is called.
+class CachedLayers : public LayerFolder {
+public:
+    CachedLayers(const LayerCache& cache, std::function<void()> refill)
+        : LayerFolder(cache.layers()), m_cache(cache), m_refill(std::move(refill)) {}
+
+    void replace(const Digest& id) override {
+        const std::lock_guard guard(m_mutex);
+        m_cache.discard(id);
+        m_refill();
+    }
+
+private:
+    LayerCache m_cache;
+    std::function<void()> m_refill;
+    std::mutex m_mutex;
+};
+
 }  // namespace fatwood

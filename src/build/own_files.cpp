@@ -1,11 +1,9 @@
 #include "build/own_files.hpp"
 
-#include <sys/stat.h>
-
 #include "build/shipped_files.hpp"
 #include "layer/plan.hpp"
 #include "layer/writer.hpp"
-#include "node/overlays.hpp"
+#include "source/file_states.hpp"
 
 namespace fatwood {
 namespace {
@@ -26,12 +24,8 @@ std::vector<LayerInput> inputs_of(const SourceContext& context, const std::strin
 Digest fingerprint(const std::vector<LayerInput>& inputs) {
     std::string text;
     for (const LayerInput& input : inputs) {
-        struct stat status{};
-        if (!input.source.empty() && stat(input.source.c_str(), &status) != 0) throw system_error("read", input.source);
-        text +=
-            fmt::format("{1}{0}{2}{0}{3}{0}{4} {5} {6} {7}.{8} {9}.{10}{0}", '\0', input.path, input.source,
-                        input.content, static_cast<int>(input.kind), status.st_ino, status.st_size,
-                        status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+        text += fmt::format("{1}{0}{2}{0}{3}{0}{4} {5}{0}", '\0', input.path, input.source, input.content,
+                            static_cast<int>(input.kind), input.source.empty() ? "" : state_of(input.source));
     }
     return digest_of_fields({k_recipe, text});
 }
@@ -43,11 +37,9 @@ void check_places(const Environment& environment, const std::string& shape, cons
     if (fs::exists(checked)) return;
     std::vector<LayerIndex> indexes;
     Strings names;
-    for (const auto* list : {&environment.layers, &environment.overlays}) {
-        for (const LayerRef& layer : *list) {
-            indexes.push_back(cache.read_index(layer.id));
-            names.push_back(layer.package);
-        }
+    for (const LayerRef& layer : environment.all_layers()) {
+        indexes.push_back(cache.read_index(layer.id));
+        names.push_back(layer.package);
     }
     try {
         plan_tree(indexes, names);
@@ -64,7 +56,7 @@ Strings add_own_files(Environment& environment, const SourceContext& context, co
     std::string shape;
     const SecretFiles secrets(context.manifest);
     for (const auto& [path, source] : context.manifest.files) {
-        LayerRecipe recipe{.name = std::string(k_files_layer) + path};
+        LayerRecipe recipe{.name = layer_label(LayerKind::files, path)};
         try {
             recipe.files = inputs_of(context, path, secrets);
         } catch (Error& error) {

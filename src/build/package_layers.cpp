@@ -2,6 +2,7 @@
 
 #include "build/bytecode.hpp"
 #include "layer/writer.hpp"
+#include "resolve/sources.hpp"
 #include "source/apt/apt.hpp"
 #include "source/conda/conda.hpp"
 #include "source/maven/maven.hpp"
@@ -44,16 +45,7 @@ LockedPackages packages_to_ship(const Lock& lock) {
 }
 
 std::vector<StagedPackage> stage(Ecosystem ecosystem, const SourceContext& context, const StageRequest& request) {
-    switch (ecosystem) {
-        case Ecosystem::conda:
-            return conda::stage(context, request);
-        case Ecosystem::pypi:
-            return pypi::stage(context, request);
-        case Ecosystem::maven:
-            return maven::stage(context, request);
-        default:
-            return apt::stage(context, request);
-    }
+    return std::ranges::find(sources(), ecosystem, &Source::ecosystem)->stage(context, request);
 }
 
 void report_time(Reporter& reporter, std::string_view step, Clock::time_point& since) {

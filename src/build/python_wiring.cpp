@@ -4,8 +4,8 @@
 
 #include "base/embedded.hpp"
 #include "layer/writer.hpp"
-#include "node/nodes_python.hpp"
 #include "source/pypi/pypi.hpp"
+#include "wire/names.hpp"
 
 namespace fatwood {
 namespace {

@@ -1,7 +1,7 @@
 #include "build/secrets.hpp"
 
 #include "base/files.hpp"
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "project/field.hpp"
 #include "project/secret_files.hpp"
 
@@ -30,11 +30,11 @@ std::string read_secret(const Manifest& manifest, const SecretSpec& secret) {
 
 }  // namespace
 
-StringMap read_secrets(const Manifest& manifest) {
+StringMap read_secrets(const std::vector<SecretSpec>& specs, const fs::path& manifest) {
     StringMap secrets;
-    for (const SecretSpec& secret : manifest.secrets) {
+    for (const SecretSpec& secret : specs) {
         try {
-            if ((secrets[secret.name] = read_secret(manifest, secret)).size() > k_largest_secret)
+            if ((secrets[secret.name] = read_secret({.path = manifest}, secret)).size() > k_largest_secret)
                 throw Error("it is larger than the limit of {}", human_bytes(k_largest_secret));
         } catch (Error& error) {
             throw error.at("[secrets] " + secret.name);

@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 #include "interop/package_edits.hpp"
-#include "workflow/manifest_change.hpp"
+#include "workspace/manifest_change.hpp"
 
 namespace fatwood {
 namespace {

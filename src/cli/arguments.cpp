@@ -2,8 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "release.hpp"
 #include "spark/submit_line.hpp"
+#include "version.hpp"
 
 namespace fatwood {
 namespace {

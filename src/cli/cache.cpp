@@ -1,8 +1,8 @@
 #include "build/cache_upkeep.hpp"
 #include "cli/command.hpp"
-#include "node/upkeep.hpp"
-#include "node/verify.hpp"
-#include "workflow/cache_folder.hpp"
+#include "store/upkeep.hpp"
+#include "store/verify.hpp"
+#include "workspace/cache_folder.hpp"
 
 namespace fatwood {
 namespace {

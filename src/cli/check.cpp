@@ -1,12 +1,12 @@
-#include "workflow/check.hpp"
+#include "check/steps/check.hpp"
 
 #include <algorithm>
 
+#include "check/steps/suggest.hpp"
 #include "check/verdict.hpp"
 #include "cli/command.hpp"
-#include "workflow/job_manifest.hpp"
-#include "workflow/locking.hpp"
-#include "workflow/suggest.hpp"
+#include "workspace/job_manifest.hpp"
+#include "workspace/locking.hpp"
 
 namespace fatwood {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "cli/console.hpp"
-#include "workflow/workspace.hpp"
+#include "workspace/workspace.hpp"
 
 namespace fatwood {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "wire/credentials.hpp"
 
 namespace fatwood {
@@ -39,12 +39,7 @@ std::string format_findings(const Findings& findings, int descriptor) {
     for (const Finding& finding : findings) {
         std::string body = finding.summary + "\n";
         for (const std::string& line : finding.evidence) body += "  | " + replace_all(line, "\n", "\n  | ") + "\n";
-        if (!finding.nodes.empty()) {
-            Strings nodes = finding.nodes;
-            nodes.resize(std::min(nodes.size(), k_nodes_shown));
-            const size_t more = finding.nodes.size() - nodes.size();
-            body += fmt::format("  on: {}{}\n", join(nodes, ", "), more > 0 ? fmt::format(" and {} more", more) : "");
-        }
+        if (!finding.nodes.empty()) body += fmt::format("  on: {}\n", some_of(finding.nodes, k_nodes_shown));
         if (!finding.fix.empty()) body += "  fix: " + replace_all(finding.fix, "\n", "\n       ") + "\n";
         const std::string heading = fmt::format("{}[{}]", name_of(finding.severity), finding.code);
         blocks.push_back(label(finding.severity, heading, descriptor) + ": " + printable(body));

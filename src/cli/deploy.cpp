@@ -1,4 +1,4 @@
-#include "workflow/deploy.hpp"
+#include "export/deploy.hpp"
 
 #include "cli/command.hpp"
 
@@ -38,8 +38,7 @@ std::string edit_in_words(const DeployRequest& request, const Deployment& done) 
 
 int deploy(Invocation& call) {
     const DeployRequest request = request_of(call);
-    const Deployment done = deploy_to_databricks(
-        call.workspace, request, [&](const Findings& findings) { call.console.report_findings(findings); });
+    const Deployment done = deploy_to_databricks(call.workspace, request);
     if (call.wants_json()) {
         call.console.print_json(Json::object({{"cluster", request.cluster},
                                               {"dry_run", request.is_dry_run},

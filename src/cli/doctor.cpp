@@ -4,7 +4,7 @@
 
 #include "base/files.hpp"
 #include "cli/command.hpp"
-#include "workflow/doctor.hpp"
+#include "diagnose/doctor/examine.hpp"
 
 namespace fatwood {
 namespace {

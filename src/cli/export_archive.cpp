@@ -1,12 +1,10 @@
 #include "base/url.hpp"
 #include "cli/export_folder.hpp"
-#include "platform/archive.hpp"
-#include "platform/bundle.hpp"
+#include "export/archive.hpp"
+#include "release/bundle.hpp"
+#include "release/shareable.hpp"
+#include "route/archive.hpp"
 #include "wire/credentials.hpp"
-#include "workflow/check.hpp"
-#include "workflow/locking.hpp"
-#include "workflow/prepare.hpp"
-#include "workflow/shareable.hpp"
 
 namespace fatwood {
 namespace {
@@ -14,15 +12,14 @@ namespace {
 const Parameter k_uri{"--uri", "Where you will copy that folder, for the settings (default: where it is)",
                       Takes::one_value};
 
-ArchiveExport request_of(Invocation& call) {
-    const fs::path folder = fs::absolute(export_folder(call, k_uri)).lexically_normal();
+std::string address_of(Invocation& call, const fs::path& folder) {
     const std::string uri = call.value(k_uri.name);
     if (with_public_addresses(uri) != uri) {
         throw Error("--uri holds a password or a token")
             .with_hint("leave credentials to the cluster's own settings")
             .as_usage();
     }
-    const std::string address =
+    std::string address =
         contains(uri, ":/") ? replace_all(uri, " ", "%20") : file_url(uri.empty() ? folder : fs::absolute(uri));
     // Spark decodes an address, and then splits its lists again.
     if (percent_decoded(address).find_first_of(",#") != std::string::npos) {
@@ -30,9 +27,7 @@ ArchiveExport request_of(Invocation& call) {
             .with_hint("choose another folder, or say with --uri where you will copy it")
             .as_usage();
     }
-    const Manifest& manifest = call.workspace.require_manifest();
-    require_shareable(manifest.variables, k_declare_as_secret);
-    return {folder, address, shareable_settings(manifest.spark, k_give_with_each_job, call.console)};
+    return address;
 }
 
 void warn_of_limits(Reporter& reporter, const Environment& environment) {
@@ -47,28 +42,26 @@ void warn_of_limits(Reporter& reporter, const Environment& environment) {
 
 int export_one_archive(Invocation& call) {
     Workspace& workspace = call.workspace;
-    const ArchiveExport request = request_of(call);
+    const fs::path folder = fs::absolute(export_folder(call, k_uri)).lexically_normal();
+    const std::string address = address_of(call, folder);
+    workspace.require_manifest();
     require_own_cpu(workspace.target().arch);
-    check_before_launch(
-        workspace, ensure_lock(workspace), {},
-        [&](const Findings& findings) { call.console.report_findings(findings); }, "nothing was exported");
-    const Prepared prepared = prepare(workspace);
-    warn_of_limits(call.console, prepared.environment());
-    name_private_files(workspace.cache(), prepared.environment(), call.console);
-    const ExportedArchive result = export_archive(workspace.cache(), prepared.environment(), request);
+    Release release = shareable(project_release(workspace, {"nothing was exported"}), workspace);
+    warn_of_limits(call.console, release.environment);
+    const Strings files = export_archive(release, folder, workspace.cache());
+    const StringMap settings = archive_settings(release, address);
 
     if (call.wants_json()) {
-        call.console.print_json(Json::object({{"environment", prepared.environment().id().hex()},
-                                              {"files", result.files},
-                                              {"settings", result.settings}}));
+        call.console.print_json(
+            Json::object({{"environment", release.environment.id().hex()}, {"files", files}, {"settings", settings}}));
         return 0;
     }
-    const size_t jars = prepared.environment().jars.size();
-    call.console.status(fmt::format("Wrote {} ({}){}. Give spark-submit these options:", result.files.back(),
-                                    human_bytes(fs::file_size(result.files.back())),
+    const size_t jars = release.environment.jars.size();
+    call.console.status(fmt::format("Wrote {} ({}){}. Give spark-submit these options:", files.back(),
+                                    human_bytes(fs::file_size(files.back())),
                                     jars == 0 ? "" : " and " + counted(jars, "jar")));
     Strings options;
-    for (const auto& [name, value] : result.settings) options.push_back("--conf " + shell_quote(name + "=" + value));
+    for (const auto& [name, value] : settings) options.push_back("--conf " + shell_quote(name + "=" + value));
     call.console.print(join(options, " \\\n"));
     call.console.status(
         "In client mode, also unpack it into ./environment where you submit: the driver runs from there.");

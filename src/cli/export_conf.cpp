@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
+#include "export/publish.hpp"
 #include "spark/properties.hpp"
-#include "workflow/publish.hpp"
 
 namespace fatwood {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "interop/pylock.hpp"
 #include "interop/sbom.hpp"
-#include "workflow/locking.hpp"
+#include "workspace/locking.hpp"
 
 // The exports that are one file in a standard format.
 namespace fatwood {

@@ -1,5 +1,5 @@
 #include "cli/export_folder.hpp"
-#include "workflow/platform_export.hpp"
+#include "export/platform.hpp"
 
 // The exports for platforms that run a script on each node as it starts.
 namespace fatwood {
@@ -36,28 +36,28 @@ int export_for(Platform platform, const Parameter& place, Invocation& call) {
     }
     const std::string location =
         call.has(place.name) ? checked_location(platform, call.value(place.name)) : placeholder_location(platform);
-    const PlatformPackage package =
-        package_for(platform, location, call.workspace, call.workspace,
-                    [&](const Findings& findings) { call.console.report_findings(findings); });
-    const ExportedFolder written = write_export(package, folder);
+    const PlatformPackage package = package_for(platform, location, call.workspace, call.workspace);
+    const ExportedFolder written = write_export(package, folder, call.workspace.cache());
 
     if (!call.has(place.name))
         call.console.warning(fmt::format("the settings say {}: edit that, or give {}", location, place.name));
     if (!package.request.environment.secret_names.empty()) {
         call.console.warning("an export holds no secrets: put your secret scope in place of SCOPE in the settings");
     }
+    const size_t new_files =
+        written.pushed.new_files.size() - (contains(written.pushed.new_files, package.bundle.entry_name) ? 1 : 0);
     const std::string environment = package.request.environment.id().hex();
     if (call.wants_json()) {
         call.console.print_json(Json::object({{"environment", environment},
                                               {"location", location},
                                               {"script", written.script.native()},
                                               {"settings", written.settings},
-                                              {"new_files", uint64_t{written.new_files}}}));
+                                              {"new_files", uint64_t{new_files}}}));
         return 0;
     }
     call.console.status(fmt::format("Exported environment {} for {}: {} ({}). Next:", environment.substr(0, 12),
-                                    package.request.target.name, counted(written.new_files, "new file"),
-                                    human_bytes(written.new_bytes)));
+                                    package.request.target.name, counted(new_files, "new file"),
+                                    human_bytes(written.pushed.new_bytes)));
     call.console.print(next_steps(package.request, folder));
     return 0;
 }

@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
+#include "interop/new_project.hpp"
 #include "project/field.hpp"
-#include "workflow/new_project.hpp"
 
 namespace fatwood {
 namespace {

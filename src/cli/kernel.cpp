@@ -1,16 +1,16 @@
 // The other end of python/fatwood/_program.py. The kernel writes lines of JSON to our standard input: its facts, then
 // an answer to each call. Our calls are lines of JSON on standard output, each after a record separator.
-#include "workflow/kernel/kernel.hpp"
+#include "job/kernel/kernel.hpp"
 
 #include <unistd.h>
 
 #include "base/files.hpp"
-#include "base/signals.hpp"
 #include "cli/command.hpp"
 #include "cli/doctor.hpp"
+#include "diagnose/doctor/examine.hpp"
+#include "diagnose/failure_watch.hpp"
+#include "os/signals.hpp"
 #include "wire/credentials.hpp"
-#include "workflow/failure_watch.hpp"
-#include "workflow/kernel/live_session.hpp"
 
 namespace fatwood {
 namespace {
@@ -48,7 +48,6 @@ Kernel connect(Console& console, const Json& facts) {
         if (!answer) throw Error("the kernel has ended");
         return *answer;
     };
-    kernel.show = [&console](const Findings& findings) { console.report_findings(findings); };
     kernel.stay = [&console] {
         send(console, "finish");
         while (read_message()) throw_if_interrupted();

@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 #include "resolve/changes.hpp"
-#include "workflow/locking.hpp"
+#include "workspace/locking.hpp"
 
 namespace fatwood {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 #include "diagnose/delivered_logs.hpp"
-#include "diagnose/log_store.hpp"
+#include "job/log_store.hpp"
 
 namespace fatwood {
 namespace {
@@ -26,9 +26,7 @@ ScriptRuns chosen_runs(Invocation& call) {
 int show_logs(Invocation& call) {
     const ScriptRuns runs = chosen_runs(call);
     if (call.wants_json()) {
-        Json list = Json::array();
-        for (const ScriptRun& run : runs) list.push(to_json(run));
-        call.console.print_json(Json::object({{"logs", list}}));
+        call.console.print_json(Json::object({{"logs", as_json(runs)}}));
     } else if (runs.empty()) {
         call.console.status(call.has("--from") ? "no script is known to have failed" : "no script failed");
     } else {

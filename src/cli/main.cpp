@@ -1,8 +1,8 @@
 #include <csignal>
 
-#include "base/signals.hpp"
 #include "cli/arguments.hpp"
-#include "source/tracer.hpp"
+#include "os/signals.hpp"
+#include "os/tracer.hpp"
 #include "wire/credentials.hpp"
 
 namespace fatwood {
@@ -30,7 +30,8 @@ int run_command_line(const Strings& words) {
             return 0;
         }
         console.set_verbosity(line.verbosity);
-        Workspace workspace(line.options, console);
+        Workspace workspace(line.options, console,
+                            [&](const Findings& findings) { console.report_findings(findings); });
         Invocation invocation{workspace, console, line.given, line.forwarded};
         return line.command->run(invocation);
     } catch (const Error& error) {

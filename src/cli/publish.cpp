@@ -1,4 +1,4 @@
-#include "workflow/publish.hpp"
+#include "export/publish.hpp"
 
 #include "cli/command.hpp"
 
@@ -6,16 +6,14 @@ namespace fatwood {
 namespace {
 
 int publish_environment(Invocation& call) {
-    const Upload done = publish(call.workspace, call.value("URI"), call.forwarded,
-                                [&](const Findings& findings) { call.console.report_findings(findings); });
-    const PublishedAddress address = parse_published_address(done.root + "/" + done.record);
+    const auto [address, done] = publish(call.workspace, call.value("URI"), call.forwarded);
     call.console.status("copied " + done.summary());
     if (call.wants_json()) {
         call.console.print_json(Json::object({{"address", address.text()},
                                               {"environment", address.environment.hex()},
                                               {"layers", uint64_t{done.layers}},
                                               {"copied_layers", uint64_t{done.new_layers}},
-                                              {"copied_bytes", done.new_bytes}}));
+                                              {"copied_bytes", done.new_layer_bytes}}));
     } else {
         call.console.print(address.text());
     }

@@ -1,6 +1,7 @@
+#include "job/run.hpp"
+
 #include "cli/command.hpp"
-#include "workflow/job_manifest.hpp"
-#include "workflow/launch.hpp"
+#include "workspace/job_manifest.hpp"
 
 namespace fatwood {
 namespace {
@@ -15,7 +16,7 @@ Strings jobs_in(const Strings& command) {
 }
 
 int run_command(Invocation& call) {
-    JobRequest request{.arguments = call.forwarded};
+    JobRequest request{.start = Start::command, .program = "", .arguments = call.forwarded, .is_checked = false};
     Strings& words = request.arguments;
     if (!words.empty() && words[0] == "--") words.erase(words.begin());
     if (words.empty())
@@ -24,11 +25,12 @@ int run_command(Invocation& call) {
     if (call.workspace.options().published.empty()) call.workspace.require_manifest();
     // Their options would replace ours unless the two are merged.
     if (contains(Strings{"pyspark", "spark-shell", "spark-sql", "spark-submit"}, words[0])) {
-        request.spark_program = words[0];
-        request.on_findings = [&](const Findings& findings) { call.console.report_findings(findings); };
+        request.start = words[0] == "spark-submit" ? Start::submission : Start::session;
+        request.program = words[0];
+        request.is_checked = true;
         words.erase(words.begin());
     }
-    return launch_job(call.workspace, request);
+    return run_job(call.workspace, request);
 }
 
 const Registration k_run({.name = "run",

@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
-#include "workflow/failure_watch.hpp"
-#include "workflow/job_manifest.hpp"
-#include "workflow/launch.hpp"
+#include "diagnose/failure_watch.hpp"
+#include "job/run.hpp"
+#include "workspace/job_manifest.hpp"
 
 namespace fatwood {
 namespace {
@@ -16,12 +16,9 @@ int submit(Invocation& call) {
         call.console.relay(stream, data);
         watch.feed(stream, data);
     };
-    const auto show = [&](const Findings& findings) { call.console.report_findings(findings); };
     int status = 0;
     try {
-        status = launch_job(
-            call.workspace,
-            {.spark_program = "spark-submit", .arguments = call.forwarded, .on_output = relay, .on_findings = show});
+        status = run_job(call.workspace, {.arguments = call.forwarded, .on_output = relay});
     } catch (Error& error) {
         FailureWatch::add_cause(error);
         throw;

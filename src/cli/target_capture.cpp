@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
-#include "node/target_file.hpp"
+#include "diagnose/capture.hpp"
+#include "machine/target_file.hpp"
 #include "project/toml.hpp"
-#include "workflow/capture.hpp"
 
 namespace fatwood {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "resolve/graph.hpp"
-#include "workflow/locking.hpp"
+#include "workspace/locking.hpp"
 
 namespace fatwood {
 namespace {

@@ -3,10 +3,10 @@
 #include <re2/re2.h>
 
 #include <ctime>
+#include <set>
 
 #include "base/files.hpp"
 #include "binary/gunzip.hpp"
-#include "node/install.hpp"
 
 namespace fatwood {
 namespace {
@@ -122,7 +122,7 @@ bool read_frame_line(const std::string& line, ScriptRun& run) {
 std::optional<ScriptRun> read_report(std::string_view line) {
     if (!line.starts_with(k_script_report_mark)) return {};
     try {
-        return script_run_from_json(Json::parse(line.substr(k_script_report_mark.size()), "the report"));
+        return decode<ScriptRun>(line.substr(k_script_report_mark.size()), "the report");
     } catch (const Error&) {
         return {};
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/reporter.hpp"
-#include "diagnose/script_logs.hpp"
+#include "job/script_logs.hpp"
 
 namespace fatwood {
 

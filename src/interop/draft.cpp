@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/url.hpp"
 #include "interop/package_names.hpp"
 #include "project/presets.hpp"
 #include "wire/credentials.hpp"
@@ -121,7 +122,7 @@ void Draft::add_maven_repository(const std::string& url, const std::string& wher
 }
 
 void Draft::add_jar(const std::string& location, const fs::path& folder, const std::string& where) {
-    const fs::path file = folder / (location.starts_with("file://") ? location.substr(7) : location);
+    const fs::path file = folder / without_file_scheme(location);
     std::error_code unreadable;
     if (fs::is_regular_file(file, unreadable)) return add_once(manifest.maven.jars, path_to(file));
     note(where, fmt::format("{} is not on this machine; download it and list it under [maven] jars", location));

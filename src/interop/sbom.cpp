@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/digest.hpp"
-#include "release.hpp"
+#include "version.hpp"
 
 namespace fatwood {
 namespace {

@@ -1,5 +1,7 @@
 #include "layer/bytecode_names.hpp"
 
+#include <fmt/format.h>
+
 #include "base/text.hpp"
 
 namespace fatwood {

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "base/files.hpp"
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 
 namespace fatwood {
 namespace {

@@ -8,11 +8,11 @@
 #include <thread>
 
 #include "base/files.hpp"
-#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "layer/format.hpp"
 #include "layer/reader.hpp"
 #include "layer/relocate.hpp"
+#include "os/parallel.hpp"
 
 namespace fatwood {
 namespace {

@@ -1,6 +1,6 @@
 #include "project/captured.hpp"
 
-#include "node/target_file.hpp"
+#include "machine/target_file.hpp"
 #include "project/presets.hpp"
 
 namespace fatwood {

@@ -3,8 +3,8 @@
 #include <re2/re2.h>
 
 #include "base/files.hpp"
-#include "base/process.hpp"
-#include "node/system.hpp"
+#include "machine/system.hpp"
+#include "os/process.hpp"
 #include "project/presets.hpp"
 
 namespace fatwood {

@@ -1,7 +1,7 @@
 #include "project/secret_files.hpp"
 
 #include "base/files.hpp"
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "project/toml.hpp"
 
 namespace fatwood {

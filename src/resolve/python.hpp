@@ -1,6 +1,6 @@
 #pragma once
 
-#include "resolve/ecosystem.hpp"
+#include "resolve/sources.hpp"
 
 // conda supplies the interpreter and goes first; PyPI is solved around it.
 namespace fatwood {

@@ -3,61 +3,26 @@
 #include <algorithm>
 
 #include "resolve/python.hpp"
-#include "source/apt/apt.hpp"
-#include "source/conda/conda.hpp"
+#include "resolve/sources.hpp"
 #include "source/grounds.hpp"
-#include "source/maven/maven.hpp"
 #include "source/pypi/pypi.hpp"
 
 namespace fatwood {
 namespace {
 
-Inputs maven_inputs(const SourceContext& context) {
-    const Target& target = context.target;
-    return {maven::requests(context.manifest),
-            {{"spark", target.spark}, {"scala", target.scala}, {"java", target.java}, {"arch", target.arch}}};
-}
-
-LockedPackages solve_maven(const SourceContext& context, const Pins& pins, const Lock& /*lock*/) {
-    return maven::solve(context, pins);
-}
-
-Inputs apt_inputs(const SourceContext& context) {
-    const Target& target = context.target;
-    const char* base = target.origin == TargetOrigin::preset ? "minimal" : "installed";
-    return {{{"apt.packages", context.manifest.apt_packages}},
-            {{"os", target.os}, {"arch", target.arch}, {"apt_base", base}}};
-}
-
-LockedPackages solve_apt(const SourceContext& context, const Pins& pins, const Lock& /*lock*/) {
-    return apt::solve(context, pins);
-}
-
-// In the order of solving.
-const std::vector<EcosystemSolver>& solvers() {
-    static const std::vector<EcosystemSolver> k_solvers{
-        {Ecosystem::conda, "conda", conda_inputs, solve_conda, conda::is_in_doubt},
-        {Ecosystem::pypi, "python", pypi_inputs, solve_pypi, pypi::is_in_doubt},
-        {Ecosystem::maven, "maven", maven_inputs, solve_maven, maven::is_in_doubt},
-        {Ecosystem::apt, "apt", apt_inputs, solve_apt, nullptr, apt::lapses},
-    };
-    return k_solvers;
-}
-
-Inputs inputs_of(const EcosystemSolver& solver, const SourceContext& context) {
-    Inputs inputs = solver.inputs(context);
+Inputs inputs_of(const Source& source, const SourceContext& context) {
+    Inputs inputs = source.inputs(context);
     std::erase_if(inputs.requests, [](const auto& request) { return request.second.empty(); });
     if (inputs.requests.empty()) inputs.target.clear();
     return inputs;
 }
 
-Strings differences(const EcosystemSolver& solver, const SourceContext& context, const Inputs& inputs,
-                    const Lock& lock) {
+Strings differences(const Source& source, const SourceContext& context, const Inputs& inputs, const Lock& lock) {
     Strings found;
     std::map<std::string, std::pair<Strings, Strings>> lists;
     for (const auto& [key, values] : inputs.requests) lists[key].first = values;
     for (const auto& [key, values] : lock.requests) {
-        if (key.starts_with(solver.table + ".")) lists[key].second = values;
+        if (key.starts_with(source.table + ".")) lists[key].second = values;
     }
     for (const auto& [key, pair] : lists) {
         const auto& [wanted, locked] = pair;
@@ -74,7 +39,7 @@ Strings differences(const EcosystemSolver& solver, const SourceContext& context,
         const std::string locked = value_or(lock.target, fact);
         if (locked != value) found.push_back(fmt::format("the target's {} is \"{}\", not \"{}\"", fact, value, locked));
     }
-    if (found.empty() && solver.lapses != nullptr) return solver.lapses(context, lock);
+    if (found.empty() && source.lapses != nullptr) return source.lapses(context, lock);
     return found;
 }
 
@@ -109,8 +74,8 @@ Pins pins_among(LockedPackages packages, const Upgrade& upgrade) {
 
 Strings outdated_parts(const SourceContext& context, const Lock& lock) {
     Strings parts;
-    for (const EcosystemSolver& solver : solvers()) {
-        for (std::string& part : differences(solver, context, inputs_of(solver, context), lock)) {
+    for (const Source& source : sources()) {
+        for (std::string& part : differences(source, context, inputs_of(source, context), lock)) {
             if (!contains(parts, part)) parts.push_back(std::move(part));
         }
     }
@@ -118,28 +83,28 @@ Strings outdated_parts(const SourceContext& context, const Lock& lock) {
 }
 
 bool is_in_doubt(const SourceContext& context, const Lock& lock) {
-    return std::ranges::any_of(solvers(), [&](const EcosystemSolver& solver) {
-        return solver.is_in_doubt != nullptr && solver.is_in_doubt(context, lock);
+    return std::ranges::any_of(sources(), [&](const Source& source) {
+        return source.is_in_doubt != nullptr && source.is_in_doubt(context, lock);
     });
 }
 
 Lock resolve(const SourceContext& context, const Lock& old, const Upgrade& upgrade) {
     Lock lock;
-    for (const EcosystemSolver& solver : solvers()) {
-        const Inputs inputs = inputs_of(solver, context);
-        LockedPackages packages = old.of(solver.ecosystem);
+    for (const Source& source : sources()) {
+        const Inputs inputs = inputs_of(source, context);
+        LockedPackages packages = old.of(source.ecosystem);
         const Pins pins = pins_among(packages, upgrade);
         const bool ground_moved =
-            solver.ecosystem == Ecosystem::pypi && lock.of(Ecosystem::conda) != old.of(Ecosystem::conda);
+            source.ecosystem == Ecosystem::pypi && lock.of(Ecosystem::conda) != old.of(Ecosystem::conda);
         if (inputs.requests.empty()) {
             packages.clear();
         } else if (ground_moved || pins.size() != packages.size() ||
-                   !differences(solver, context, inputs, old).empty()) {
-            context.reporter.status(fmt::format("Resolving [{}] for {}", solver.table, context.target.name));
-            packages = solver.solve(context, pins, lock);
-        } else if (solver.is_in_doubt != nullptr && solver.is_in_doubt(context, old)) {
-            context.reporter.status(fmt::format("Checking [{}] against what may have changed", solver.table));
-            LockedPackages again = solver.solve(context, pins, lock);
+                   !differences(source, context, inputs, old).empty()) {
+            context.reporter.status(fmt::format("Resolving [{}] for {}", source.table, context.target.name));
+            packages = source.solve(context, pins, lock);
+        } else if (source.is_in_doubt != nullptr && source.is_in_doubt(context, old)) {
+            context.reporter.status(fmt::format("Checking [{}] against what may have changed", source.table));
+            LockedPackages again = source.solve(context, pins, lock);
             if (choices_in(again) != choices_in(packages)) packages = std::move(again);
         }
         std::ranges::sort(packages, {}, &LockedPackage::name);

@@ -4,9 +4,9 @@
 
 #include "base/digest.hpp"
 #include "base/files.hpp"
-#include "base/parallel.hpp"
 #include "layer/input.hpp"
-#include "node/stamp.hpp"
+#include "os/parallel.hpp"
+#include "os/stamp.hpp"
 
 namespace fatwood {
 namespace {

@@ -8,9 +8,7 @@
 #include "project/manifest.hpp"
 #include "project/target.hpp"
 
-// What every source shares. Each has source/<name>/<name>.hpp with, in the namespace fatwood::<name>:
-//   LockedPackages solve(const SourceContext&, const Pins&, ...)
-//   std::vector<StagedPackage> stage(const SourceContext&, const StageRequest&)     one for each package, in order
+// What every source shares. None knows another; resolve/sources.hpp lists them.
 namespace fatwood {
 
 enum class Network { online, offline };

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "source/tracer.hpp"
+#include "os/tracer.hpp"
 
 namespace fatwood {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "source/file_states.hpp"
 #include "source/source.hpp"
 

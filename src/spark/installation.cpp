@@ -3,7 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/files.hpp"
-#include "base/process.hpp"
+#include "os/process.hpp"
 
 namespace fatwood {
 namespace {

@@ -1,7 +1,7 @@
 #include "spark/locale.hpp"
 
-#include "base/process.hpp"
-#include "node/serve.hpp"
+#include "os/process.hpp"
+#include "wire/names.hpp"
 
 namespace fatwood {
 

@@ -170,4 +170,10 @@ Strings spark_submit_command(const SubmitLine& line, const fs::path& program, co
     return command;
 }
 
+void refuse_application(const Strings& options, const std::string& hint) {
+    const SubmitLine line(options, {}, "");
+    if (line.application().empty()) return;
+    throw Error("'{}' is not one of spark-submit's options", line.application()[0]).with_hint(hint).as_usage();
+}
+
 }  // namespace fatwood

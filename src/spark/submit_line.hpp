@@ -9,6 +9,7 @@ namespace fatwood {
 // What we change goes into a properties file, so that no value of ours or of the manifest's shows in a process list.
 class SubmitLine {
 public:
+    SubmitLine() = default;
     // `arguments` beat `manifest_settings`, which beat --properties-file or else `conf_folder`'s spark-defaults.conf.
     // An empty `conf_folder` has none.
     SubmitLine(const Strings& arguments, const StringMap& manifest_settings, const fs::path& conf_folder);
@@ -56,5 +57,8 @@ bool takes_next_word(const std::string& option);
 
 // The command that runs one of Spark's programs with `line`, whose properties it saves in the private `folder`.
 Strings spark_submit_command(const SubmitLine& line, const fs::path& program, const fs::path& folder);
+
+// For a command that takes spark-submit's options but runs no job of the user's. `hint` says which options it wants.
+void refuse_application(const Strings& options, const std::string& hint);
 
 }  // namespace fatwood

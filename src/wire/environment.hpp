@@ -1,18 +1,28 @@
 #pragma once
 
 #include "base/digest.hpp"
+#include "base/error.hpp"
 #include "base/json.hpp"
 
 namespace fatwood {
 
+enum class LayerKind { conda, pypi, maven, apt, files, fatwood };
+
 struct LayerRef {
     Digest id;
-    std::string package;  // "<ecosystem>:<name>", such as "pypi:numpy"
+    std::string package;  // its label, such as "pypi:numpy"
     std::string version;
     uint64_t size = 0;  // of its files, unpacked
 
+    LayerKind kind() const;
+    // A package's name, or the path of an entry of [files].
+    std::string name() const { return split_once(package, ':').second; }
+
     bool operator==(const LayerRef&) const = default;
 };
+
+std::string layer_label(LayerKind kind, std::string_view name);
+std::vector<LayerRef> of_kind(LayerKind kind, std::vector<LayerRef> layers);
 
 // A conda package's bin/.NAME-post-link.sh.
 struct PostLink {
@@ -55,12 +65,12 @@ struct Environment {
 
     // Names the whole environment.
     Digest id() const;
+    std::vector<LayerRef> all_layers() const;
     bool ships_python() const { return python.starts_with("bin/"); }
 
     bool operator==(const Environment&) const = default;
 };
 
-Json to_json(const Environment& environment);
-Environment environment_from_json(const Json& json);
+Environment read_environment(const fs::path& description);
 
 }  // namespace fatwood

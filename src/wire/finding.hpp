@@ -6,6 +6,7 @@
 namespace fatwood {
 
 enum class Severity { error, warning, note };
+inline constexpr std::array<std::string_view, 3> k_severities{"error", "warning", "note"};
 
 // The one shape in which check, doctor and explain report.
 struct Finding {
@@ -29,6 +30,5 @@ void sort_by_severity(Findings& findings);
 
 // {"findings": [...]}
 Json to_json(const Findings& findings);
-Findings findings_from_json(const Json& json);
 
 }  // namespace fatwood

@@ -36,6 +36,8 @@ struct Lead {
 enum class CheckKind { python, import, command, library, jvm_class };
 enum class CheckState { ok, missing, broken, hung, crashed };
 
+inline constexpr std::array<std::string_view, 5> k_check_kinds{"python", "import", "command", "library", "class"};
+inline constexpr std::array<std::string_view, 5> k_check_states{"ok", "missing", "broken", "hung", "crashed"};
 std::string_view name_of(CheckKind kind);
 std::string_view name_of(CheckState state);
 
@@ -70,10 +72,5 @@ struct NodeReport {
 };
 
 inline constexpr std::string_view k_masked = "********";
-
-Json to_json(const ProbeRequest& request);
-ProbeRequest probe_request_from_json(const Json& json);
-Json to_json(const NodeReport& report);
-NodeReport node_report_from_json(const Json& json);
 
 }  // namespace fatwood

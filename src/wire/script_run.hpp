@@ -1,12 +1,14 @@
 #pragma once
 
-#include "base/json.hpp"
+#include "wire/events.hpp"
 
 namespace fatwood {
 
 // A run stays `unfinished` where its node was stopped, or its job ended, before the script did.
 // It is `unknown` where a platform ran the script and kept only its output.
 enum class ScriptState { unfinished, succeeded, failed, timed_out, unknown };
+inline constexpr std::array<std::string_view, 5> k_script_states{"unfinished", "succeeded", "failed", "timed-out",
+                                                                 "unknown"};
 
 // One init script on one node: what the node keeps, what it sends to the submitter, and what `logs` shows.
 struct ScriptRun {
@@ -23,12 +25,13 @@ struct ScriptRun {
     bool is_earlier = false;                  // it found the script done, by another job or executor
 
     bool has_failed() const { return state == ScriptState::failed || state == ScriptState::timed_out; }
-    // "host (executor 3)", "host (driver)"
-    std::string node() const;
+    std::string node() const { return node_name(host, executor); }
+
     bool operator==(const ScriptRun&) const = default;
 };
 
-Json to_json(const ScriptRun& run);
-ScriptRun script_run_from_json(const Json& json);
+// Before each report of an [[init]] script in a platform's log, and before each line of that script's output.
+inline constexpr std::string_view k_script_report_mark = "fatwood: script ";
+inline constexpr std::string_view k_script_output_mark = "    | ";
 
 }  // namespace fatwood

@@ -6,7 +6,7 @@ file(GLOB targets CONFIGURE_DEPENDS *_fuzz.cpp)
 if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     # The main build lists the files only so that editors and clang-tidy know how to read them.
     add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL entry.cpp ${targets})
-    target_link_libraries(fuzz_sources PRIVATE fatwood_interop)
+    target_link_libraries(fuzz_sources PRIVATE fatwood_interop fatwood_diagnose)
     return()
 endif()
 
@@ -31,21 +31,20 @@ endforeach()
 fatwood_embed_everything()
 
 # What the parsers merely call is built without the sanitizers, in a third of the time.
-file(GLOB support CONFIGURE_DEPENDS ${src}/base/*.cpp ${src}/project/lock.cpp)
-list(FILTER support EXCLUDE REGEX "/(process|text)\\.cpp$")
+file(GLOB support CONFIGURE_DEPENDS
+    ${src}/base/*.cpp ${src}/os/parallel.cpp ${src}/os/signals.cpp ${src}/project/lock.cpp
+    ${src}/wire/events.cpp ${src}/wire/formats.cpp)
+list(FILTER support EXCLUDE REGEX "/text\\.cpp$")
 add_library(support STATIC ${support} $<TARGET_OBJECTS:fatwood_embedded>)
 target_compile_options(support PRIVATE -O0 -fno-sanitize=all)
 
 file(GLOB parsers CONFIGURE_DEPENDS
     ${src}/base/text.cpp ${src}/binary/*.cpp
-    ${src}/wire/credentials.cpp ${src}/wire/expansion.cpp ${src}/wire/finding.cpp ${src}/wire/script_run.cpp
+    ${src}/wire/credentials.cpp ${src}/wire/expansion.cpp ${src}/wire/finding.cpp
     ${src}/layer/bytecode_names.cpp ${src}/layer/index.cpp ${src}/layer/plan.cpp ${src}/layer/reader.cpp
     ${src}/project/field.cpp ${src}/project/manifest.cpp ${src}/project/presets.cpp ${src}/project/toml.cpp
     ${src}/check/jvm/class_path.cpp ${src}/check/jvm/reachability.cpp ${src}/check/jvm/resolution.cpp
     ${src}/diagnose/delivered_logs.cpp ${src}/diagnose/explain/*.cpp ${src}/interop/shell_syntax.cpp)
-# These lean on the main build's precompiled header.
-set_source_files_properties(${src}/diagnose/delivered_logs.cpp ${src}/layer/bytecode_names.cpp
-    PROPERTIES COMPILE_OPTIONS "--include=set;--include=fmt/format.h")
 add_library(parsers STATIC entry.cpp ${parsers})
 target_link_libraries(parsers PUBLIC support fatwood::toml fmt deflate zstd crypto re2)
 target_link_libraries(support PUBLIC parsers)

@@ -4,7 +4,7 @@
 #include <bit>
 #include <tuple>
 
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 
 namespace fatwood::jvm {
 namespace {

@@ -9,7 +9,7 @@ Json node_json(const ExaminedNode& node) {
     Json json = Json::object(
         {{"name", node.name}, {"host", node.host}, {"executor", node.executor}, {"answered", node.report.has_value()}});
     if (!node.report) return json.set("silence", node.silence);
-    const Json report = to_json(*node.report);
+    const Json report = as_json(*node.report);
     for (const auto& [key, value] : report.members()) json.set(key, value);
     return json;
 }

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "node/system.hpp"
+#include "machine/system.hpp"
 #include "source/addresses.hpp"
 
 namespace fatwood::apt {

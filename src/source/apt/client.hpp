@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/files.hpp"
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "source/apt/control.hpp"
 #include "source/source.hpp"
 

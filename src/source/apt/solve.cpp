@@ -1,6 +1,6 @@
 #include <set>
 
-#include "node/target_file.hpp"
+#include "machine/target_file.hpp"
 #include "source/apt/apt.hpp"
 #include "source/apt/client.hpp"
 #include "source/apt/failure.hpp"

@@ -1,4 +1,4 @@
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 #include "source/apt/apt.hpp"
 #include "source/apt/caveats.hpp"
 #include "source/apt/client.hpp"

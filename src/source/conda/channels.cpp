@@ -32,7 +32,7 @@ bool is_in_doubt(const SourceContext& context, const Lock& lock) {
         const bool is_url = channel.starts_with("file://");
         if (package.ecosystem != Ecosystem::conda || !(is_url || channel.starts_with('.') || channel.starts_with('/')))
             return false;
-        const fs::path folder = context.manifest.folder() / (is_url ? percent_decoded(channel.substr(7)) : channel);
+        const fs::path folder = context.manifest.folder() / without_file_scheme(channel);
         return is_replaced(context, folder / value_or(package.details, "subdir") / package.file, package.sha256);
     });
 }

@@ -5,7 +5,7 @@
 
 #include "base/digest.hpp"
 #include "base/files.hpp"
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 #include "source/conda/channels.hpp"
 #include "source/conda/micromamba.hpp"
 #include "source/seal.hpp"

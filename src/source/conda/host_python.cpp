@@ -2,7 +2,8 @@
 
 #include "base/digest.hpp"
 #include "base/files.hpp"
-#include "base/signals.hpp"
+#include "machine/system.hpp"
+#include "os/signals.hpp"
 #include "source/conda/conda.hpp"
 #include "source/conda/micromamba.hpp"
 
@@ -10,7 +11,7 @@ namespace fatwood::conda {
 namespace {
 
 LockedPackages solve_for_this_machine(const SourceContext& context, const std::string& version) {
-    const Target here{.name = "this machine", .arch = host_arch(), .glibc = gnu_get_libc_version()};
+    const Target here{.name = "this machine", .arch = own_arch(), .glibc = gnu_get_libc_version()};
     const SourceContext local{context.manifest, here, context.cache, context.network, context.reporter};
     return solve(local, {}, {.channels = context.manifest.conda.channels, .specs = {"python " + version + ".*"}});
 }
@@ -52,7 +53,7 @@ bool works(const fs::path& python) {
 fs::path host_python(const SourceContext& context, const Lock& lock) {
     // The locked interpreter itself, where it can run here, saves a download and gives everyone the same bytecode.
     const LockedPackage* locked = lock.find(Ecosystem::conda, "python");
-    const bool runs_here = locked != nullptr && context.target.arch == host_arch();
+    const bool runs_here = locked != nullptr && context.target.arch == own_arch();
     const std::string name =
         runs_here ? lock.python + "-" + Digest::from_hex(locked->sha256).hex().substr(0, 16) : lock.python;
     const fs::path prefix = cache_folder(context) / "python" / name;

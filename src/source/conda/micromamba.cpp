@@ -1,11 +1,11 @@
 #include "source/conda/micromamba.hpp"
 
 #include <re2/re2.h>
-#include <sys/utsname.h>
 
 #include "base/digest.hpp"
 #include "base/embedded.hpp"
 #include "base/files.hpp"
+#include "machine/system.hpp"
 #include "source/addresses.hpp"
 #include "source/conda/channels.hpp"
 
@@ -39,7 +39,7 @@ fs::path find_micromamba(const fs::path& cache, Network network, Reporter& repor
 
     const Json release = Json::parse(embedded_file("micromamba.json"), "micromamba.json");
     const std::string& version = release["version"].text();
-    const std::string platform = platform_of(host_arch());
+    const std::string platform = platform_of(own_arch());
     const std::string& expected = release["sha256"][platform].text();
     fs::path program = cache / "micromamba-v1" / version / "micromamba";
     if (fs::exists(program) && Digest::of_file(program).hex() == expected) return program;
@@ -122,12 +122,6 @@ Answer ask(Command command) {
             answer.problems += public_name(line.substr(line.starts_with("    ") ? 4 : 0)) + "\n";
     }
     return answer;
-}
-
-std::string host_arch() {
-    utsname system{};
-    uname(&system);
-    return system.machine;
 }
 
 std::string platform_of(std::string_view arch) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.hpp"
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "source/source.hpp"
 
 namespace fatwood::conda {
@@ -28,8 +28,6 @@ struct Answer {
 // Runs it with --json.
 Answer ask(Command command);
 
-// "x86_64" or "aarch64".
-std::string host_arch();
 // "linux-64" or "linux-aarch64".
 std::string platform_of(std::string_view arch);
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 #include "source/conda/conda.hpp"
 #include "source/conda/fetch.hpp"
 #include "source/conda/package.hpp"

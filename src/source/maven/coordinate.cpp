@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/process.hpp"
 #include "base/url.hpp"
+#include "os/process.hpp"
 #include "source/addresses.hpp"
 
 namespace fatwood::maven {

@@ -1,7 +1,7 @@
 #include "source/maven/helper.hpp"
 
 #include "base/embedded.hpp"
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "source/addresses.hpp"
 #include "source/maven/failures.hpp"
 

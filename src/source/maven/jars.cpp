@@ -5,8 +5,8 @@
 
 #include "base/digest.hpp"
 #include "base/files.hpp"
-#include "base/parallel.hpp"
 #include "binary/zip.hpp"
+#include "os/parallel.hpp"
 #include "source/addresses.hpp"
 #include "source/maven/helper.hpp"
 #include "source/maven/maven.hpp"

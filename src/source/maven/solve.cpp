@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 #include "source/addresses.hpp"
 #include "source/maven/helper.hpp"
 #include "source/maven/jars.hpp"

@@ -4,9 +4,9 @@
 
 #include "base/embedded.hpp"
 #include "base/files.hpp"
-#include "base/parallel.hpp"
 #include "binary/maven_identity.hpp"
-#include "node/target_file.hpp"
+#include "machine/target_file.hpp"
+#include "os/parallel.hpp"
 #include "source/maven/coordinate.hpp"
 
 namespace fatwood::maven {

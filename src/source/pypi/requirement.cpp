@@ -87,9 +87,7 @@ bool Requirement::is_local() const {
 }
 
 fs::path Requirement::local_path(const fs::path& base) const {
-    std::string path = location;
-    if (path.starts_with("file:")) path = percent_decoded(path.substr(path.starts_with("file://") ? 7 : 5));
-    return fs::weakly_canonical(base / path);
+    return fs::weakly_canonical(base / without_file_scheme(location));
 }
 
 std::string Requirement::line(const fs::path& base) const {

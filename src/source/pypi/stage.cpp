@@ -1,7 +1,7 @@
 #include <atomic>
 
 #include "base/files.hpp"
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 #include "source/addresses.hpp"
 #include "source/pypi/installed.hpp"
 #include "source/pypi/local_inputs.hpp"

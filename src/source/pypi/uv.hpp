@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "source/source.hpp"
 
 namespace fatwood::pypi {

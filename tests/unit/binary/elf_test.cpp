@@ -1,7 +1,7 @@
 #include "binary/elf.hpp"
 
-#include "base/process.hpp"
 #include "elf_builder.hpp"
+#include "os/process.hpp"
 #include "support.hpp"
 
 namespace fatwood {

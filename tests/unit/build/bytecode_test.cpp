@@ -1,6 +1,6 @@
 #include "build/bytecode.hpp"
 
-#include "base/process.hpp"
+#include "os/process.hpp"
 #include "support.hpp"
 
 namespace fatwood {

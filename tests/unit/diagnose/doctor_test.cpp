@@ -202,7 +202,7 @@ TEST_F(Doctor, AReportCrossesTheWireUnchanged) {
                       "libx.so",
                       {{"/p", "o", "/f", 3, "s"}}}});
     report(1).damaged_packages = {"conda:zlib"};
-    EXPECT_EQ(node_report_from_json(Json::parse(to_json(report(1)).dump(), "")), report(1));
+    EXPECT_EQ(decode<NodeReport>(encode(report(1)), ""), report(1));
 }
 
 }  // namespace

@@ -35,13 +35,15 @@ TEST(Environments, SurviveTheWire) {
                                   .variables = {{"B", "\"2\"\n"}, {"A", "1"}},
                                   .python = "bin/python3.11",
                                   .jars = {"jars/b.jar", "jars/a.jar"}};
-    EXPECT_TRUE(environment_from_json(Json::parse(to_json(environment).dump(), "it")) == environment);
+    EXPECT_TRUE(decode<Environment>(encode(environment), "it") == environment);
 
     Environment edited = environment;
     edited.variables.pop_back();
     EXPECT_NE(edited.id(), environment.id());
-    EXPECT_THAT(error_from([&] { environment_from_json(to_json(edited).set("format", 2)); }),
+    EXPECT_THAT(error_from([&] { decode<Environment>(as_json(edited).set("format", 2).dump(), "it"); }),
                 HasSubstr("upgrade fatwood"));
+    EXPECT_THAT(error_from([&] { decode<Environment>(replace_all(encode(edited), "\"jars\":", "\"x\":"), "it"); }),
+                HasSubstr("it cannot be read: key 'jars' not found"));
 }
 
 }  // namespace
