@@ -103,8 +103,26 @@ InitResult run_scripts(Assembled& result, const Environment& environment, const 
     run_post_links(environment.post_links, result.prefix, context.reporter);
     if (scripts_for(environment, context.role).empty()) return {};
     activate_tree(result, environment, {}, context);
-    for (const std::string& name : inputs.other_secrets) result.variables.erase(name);
+    for (const auto& secret : inputs.other_secrets) {
+        // A short value could be another variable's by chance.
+        constexpr size_t k_shortest_telling = 6;
+        std::erase_if(result.variables, [&](const auto& entry) {
+            return entry.first == secret.first ||
+                   (entry.second == secret.second && entry.second.size() >= k_shortest_telling);
+        });
+    }
     return run_init_scripts(environment, result.variables, context);
+}
+
+// The files are read once, in a tree of their own.
+Strings variables_named_in_inputs(Assembled& result, const Environment& environment, const SetUp& context) {
+    const std::vector<LayerRef> layers = overlays_read(environment.init_scripts, environment.overlays);
+    if (layers.empty()) return {};
+    Tree& tree = open_tree(result, {id_of(layers), {layers}}, context);
+    const fs::path kept = tree.paths().state / "variables";
+    if (!fs::exists(kept)) replace_file(kept, join(variables_named_in(result.prefix), " "), Durability::survives_kill);
+    tree.publish();
+    return split_words(read_file(kept));
 }
 
 // Scripts run only in a tree that was unpacked just now and that no job has, which is published when they have all
@@ -149,10 +167,12 @@ void assemble_and_activate(Assembled& result, const Environment& environment, co
         lay_own_code(result, environment.overlays, context);
         activate_tree(result, environment, {}, context);
     } else {
-        const ScriptInputs inputs = inputs_of_scripts(environment, context);
+        const ScriptInputs inputs =
+            inputs_of_scripts(environment, variables_named_in_inputs(result, environment, context), context);
         const std::vector<Variable> exports = open_scripted_tree(result, environment, inputs, context);
         lay_own_code(result, inputs.other_overlays, context);
         activate_tree(result, environment, exports, context);
+        if (!scripts_for(environment, context.role).empty()) result.variables[k_inherited_variable] = inputs.inherited;
     }
 }
 
@@ -172,7 +192,6 @@ Assembled set_up(const Environment& environment, SetUp context) {
         if (!context.how_to_replace_layers.empty() && error.code == "init-script-failed") error.hint.clear();
         throw;
     }
-    if (!environment.init_scripts.empty()) result.variables[k_inherited_variable] = inherited_by_scripts(environment);
     result.python = environment.ships_python()   ? (result.prefix / environment.python).native()
                     : environment.python.empty() ? ""
                                                  : value_or(result.variables, k_nodes_python_variable);

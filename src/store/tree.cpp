@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "layer/bytecode_names.hpp"
 #include "store/inventory.hpp"
 #include "store/upkeep.hpp"
 
@@ -70,7 +71,7 @@ Tree::Tree(const Store& store, const WantedTree& wanted, LayerSource& source, Re
         m_locks.take(m_paths.assembly_lock(), Sharing::exclusive);
         const Use use = m_locks.try_take(m_paths.lease(), Sharing::exclusive) ? Use::none : Use::by_a_job;
         m_locks.take(m_paths.lease(), Sharing::shared);
-        if (is_as_published(use) && wanted.suits(m_paths, use) &&
+        if (is_as_published(use, wanted.record.copies) && wanted.suits(m_paths, use) &&
             utimensat(AT_FDCWD, m_paths.record.c_str(), nullptr, 0) == 0) {
             return;
         }
@@ -97,13 +98,15 @@ Tree::Tree(const Store& store, const WantedTree& wanted, LayerSource& source, Re
     if (wanted.record.copies == Copies::own) prune_store(store, {.limit = store.limit()}, Waiting::give_up);
 }
 
-// Removing what an earlier job merely added spares unpacking, and scripts, a second run.
-bool Tree::is_as_published(Use use) const {
+// Removing what an earlier job merely added spares unpacking again. In a tree with scripts, it may instead be the late
+// work of a process that they left.
+bool Tree::is_as_published(Use use, Copies copies) const {
     const auto changes = changes_since(read_file_if_present(m_paths.ready).value_or(""), m_paths.prefix);
     if (!changes || !changes->altered.empty()) return false;
     return std::ranges::all_of(changes->added, [&](const std::string& path) {
-        if (use == Use::none) remove_with_bytecode(m_paths.prefix / path);
-        return use == Use::none && !fs::exists(fs::symlink_status(m_paths.prefix / path));
+        if (use == Use::by_a_job || (copies == Copies::own && !contains(path, k_bytecode_folder))) return false;
+        remove_with_bytecode(m_paths.prefix / path);
+        return !fs::exists(fs::symlink_status(m_paths.prefix / path));
     });
 }
 

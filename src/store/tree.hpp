@@ -59,7 +59,7 @@ public:
     void publish();
 
 private:
-    bool is_as_published(Use use) const;
+    bool is_as_published(Use use, Copies copies) const;
     void unpack(TreeRecord record, LayerSource& source, Reporter& reporter);
 
     Store m_store;

@@ -1,6 +1,7 @@
 #include "wire/credentials.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/url.hpp"
 
@@ -77,7 +78,8 @@ Suspicion suspicion_of_word(const std::string& before, const std::string& word) 
     static const Strings k_harmless = split_words("max min num per bos eos pad unk sep cls public pull");
     if (contains(k_harmless, before)) return Suspicion::none;
     if (ends_with_any(word, k_endings) || contains(k_words, word)) return Suspicion::certain;
-    if ((word == "key" && contains(k_kinds_of_key, before)) || (before == "user" && word == "info"))
+    if ((word == "key" && contains(k_kinds_of_key, before)) || (before == "user" && word == "info") ||
+        (before == "redis" && word == "auth"))
         return Suspicion::certain;
     return contains(k_vague, word) ? Suspicion::if_random : Suspicion::none;
 }
@@ -278,7 +280,9 @@ bool names_a_credential(std::string_view name) {
 }
 
 bool is_token(std::string_view value) {
-    return has_shape_of_token(value) || contains(value, "PRIVATE KEY-----");
+    const auto is_webhook = [&](const char* part) { return contains(value, part) && looks_random(value); };
+    return has_shape_of_token(value) || contains(value, "PRIVATE KEY-----") ||
+           std::ranges::any_of(std::array{"hooks.slack.com/", "/api/webhooks/", ".webhook.office.com/"}, is_webhook);
 }
 
 bool holds_credential(std::string_view text) {

@@ -16,7 +16,8 @@ TEST(Credentials, AreKnownByName) {
              fs.azure.account.oauth2.client.secret.store.dfs.core.windows.net fs.gs.auth.service.account.private.key
              spark.authenticate.secret spark.ssl.keyStorePassword spark.sql.catalog.lake.credential
              spark.sql.catalog.lake.s3.secret-access-key spark.sql.catalog.lake.header.Authorization
-             spark.kubernetes.authenticate.submission.oauthToken spark.executorEnv.DB_PASS basic.auth.user.info)")) {
+             spark.kubernetes.authenticate.submission.oauthToken spark.executorEnv.DB_PASS basic.auth.user.info
+             spark.redis.auth)")) {
         EXPECT_TRUE(is_credential(name, "hunter2")) << name;
         EXPECT_TRUE(names_a_credential(name)) << name;
     }
@@ -46,6 +47,7 @@ TEST(Credentials, WhatOnlyNamesOrDescribesOneIsNone) {
 TEST(Credentials, AVagueNameIsJudgedByItsValue) {
     EXPECT_TRUE(is_credential("MAPS_KEY", "3f9a1c7e5b2d8046af13"));
     EXPECT_TRUE(is_credential("SLACK_WEBHOOK_URL", "https://hooks.example/T01/B02/x7Kq2Lm9Zp4Rt8Vw"));
+    EXPECT_TRUE(is_credential("spark.alerts.to", "https://chat.example/api/webhooks/12/x7Kq2Lm9Zp4Rt8Vw"));
     EXPECT_FALSE(is_credential("INPUT_KEY", "events/2026/01/part-0001"));
     EXPECT_FALSE(is_credential("KMS_KEY_ID", "3f9a1c7e-5b2d-8046-af13-3f9a1c7e5b2d"));
 }

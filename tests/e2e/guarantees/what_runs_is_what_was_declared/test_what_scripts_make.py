@@ -105,6 +105,46 @@ def test_a_variable_that_a_script_or_env_names_is_an_input_though_inputs_omits_i
     assert node.runs() == 2
 
 
+@pytest.mark.parametrize("helper, call", [('echo "$DB_HOST"', "sh"), ('BEGIN { print ENVIRON["DB_HOST"] }', "awk -f")])
+def test_so_is_one_that_only_a_file_of_the_script_names(node, helper, call):
+    node.write("helper", helper)
+    text = f'cd "$FATWOOD_PREFIX"; {call} helper > host'
+    node.manifest(script("render", COUNT + text) + '[files]\nhelper = "helper"\n')
+    for host in ["prod", "staging", "prod"]:
+        node.variables["DB_HOST"] = host
+        assert node.shell('cat "$FATWOOD_PREFIX/host"').stdout == host + "\n"
+    assert node.runs() == 2
+
+
+def test_a_secret_that_is_read_from_its_source_variable_is_neither_stale_nor_stored(node, tmp_path):
+    text = 'echo "COPY=$SOURCE" >> "$FATWOOD_ENV"; env | grep -c other- > "$FATWOOD_PREFIX/others"; true'
+    secrets = '[secrets]\nTOKEN = { env = "SOURCE" }\nOTHER = { env = "ELSEWHERE" }\n'
+    node.manifest(script("copy", text, inputs=[]) + secrets)
+    for value in ["hidden-one", "hidden-two"]:
+        node.variables.update(SOURCE=value, ELSEWHERE="other-value")
+        assert node.shell('echo "$COPY"; cat "$FATWOOD_PREFIX/others"').stdout == f"{value}\n0\n"
+    assert files_holding("hidden-", tmp_path / "store") == []
+
+
+def test_an_exported_search_path_or_home_follows_each_job(node, tmp_path):
+    text = (
+        'printf "%s\\n" "LD_LIBRARY_PATH=/u${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" "CONF=$HOME/conf" >> "$FATWOOD_ENV"'
+    )
+    node.manifest(script("export", text))
+    for path, home in [("/a", "x"), ("", "x"), ("/b", "x"), ("/b", "y")]:
+        node.variables.update(LD_LIBRARY_PATH=path, HOME=str(tmp_path / home))
+        seen = node.seen()
+        assert (seen["LD_LIBRARY_PATH"], seen["CONF"]) == (f"/u:{path}".rstrip(":"), f"{tmp_path / home}/conf")
+
+
+def test_an_entry_that_overrides_part_of_an_input_is_one_too(node):
+    node.write("conf/db.ini", "default")
+    node.write("prod.ini", "prod")
+    files = '[files]\nconf = "conf"\n"conf/db.ini" = "prod.ini"\n'
+    node.manifest(script("copy", 'cd "$FATWOOD_PREFIX"; cp conf/db.ini copy', inputs=["conf"]) + files)
+    assert node.shell('cat "$FATWOOD_PREFIX/copy"').stdout == "prod"
+
+
 def test_a_job_inside_the_environment_finds_the_same_run(node):
     node.manifest('[env]\nSTEP = "${STEP:-0}+"\n' + script("read", COUNT + 'echo "$STEP"'))
     node.fatwood("run", FATWOOD, "run", "true")
