@@ -46,7 +46,7 @@ fatwood_folder(job USES route)
 fatwood_folder(diagnose USES job)
 
 # Commands register themselves, so their objects go straight into the executable.
-file(GLOB commands CONFIGURE_DEPENDS src/cli/*.cpp)
+file(GLOB_RECURSE commands CONFIGURE_DEPENDS src/cli/*.cpp)
 fatwood_executable(fatwood "diagnose;export;interop" ${commands})
 target_link_libraries(fatwood PRIVATE fatwood_embedded)
 fatwood_expose(fatwood cli)

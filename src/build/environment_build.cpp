@@ -3,7 +3,7 @@
 #include "build/apt_layers.hpp"
 #include "build/clashes.hpp"
 #include "build/exposed_libraries.hpp"
-#include "build/own_files.hpp"
+#include "build/files/own_files.hpp"
 #include "build/package_layers.hpp"
 #include "build/python_wiring.hpp"
 #include "build/script_sources.hpp"

@@ -1,6 +1,6 @@
-#include "build/own_files.hpp"
+#include "build/files/own_files.hpp"
 
-#include "build/shipped_files.hpp"
+#include "build/files/shipped_files.hpp"
 #include "layer/plan.hpp"
 #include "layer/writer.hpp"
 #include "source/file_states.hpp"

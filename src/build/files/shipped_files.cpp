@@ -1,4 +1,4 @@
-#include "build/shipped_files.hpp"
+#include "build/files/shipped_files.hpp"
 
 #include <algorithm>
 

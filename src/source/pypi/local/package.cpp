@@ -1,10 +1,10 @@
-#include "source/pypi/local_package.hpp"
+#include "source/pypi/local/package.hpp"
 
 #include <algorithm>
 
 #include "base/files.hpp"
 #include "source/pypi/installed.hpp"
-#include "source/pypi/own_code.hpp"
+#include "source/pypi/local/own_code.hpp"
 #include "source/pypi/project.hpp"
 #include "source/pypi/pypi.hpp"
 #include "source/pypi/uv.hpp"

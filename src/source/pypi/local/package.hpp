@@ -2,7 +2,7 @@
 
 #include "base/digest.hpp"
 #include "base/json.hpp"
-#include "source/pypi/local.hpp"
+#include "source/pypi/local/folder.hpp"
 
 namespace fatwood::pypi {
 

@@ -1,6 +1,7 @@
-#include "base/url.hpp"
-#include "cli/export_folder.hpp"
 #include "export/archive.hpp"
+
+#include "base/url.hpp"
+#include "cli/export/folder.hpp"
 #include "release/bundle.hpp"
 #include "release/shareable.hpp"
 #include "route/archive.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "source/pypi/local.hpp"
+#include "source/pypi/local/folder.hpp"
 
 namespace fatwood::pypi {
 

@@ -1,4 +1,4 @@
-#include "source/pypi/local_inputs.hpp"
+#include "source/pypi/local/inputs.hpp"
 
 #include <re2/re2.h>
 

@@ -1,4 +1,4 @@
-#include "source/pypi/own_code.hpp"
+#include "source/pypi/local/own_code.hpp"
 
 #include <re2/re2.h>
 

@@ -1,4 +1,4 @@
-#include "source/pypi/local.hpp"
+#include "source/pypi/local/folder.hpp"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "cli/export_folder.hpp"
+#include "cli/export/folder.hpp"
 #include "export/platform.hpp"
 
 // The exports for platforms that run a script on each node as it starts.
