@@ -3,6 +3,9 @@ export FATWOOD_DEV_TOOLS ?= /var/tmp/fatwood-dev
 export FATWOOD_BUILD_DIR := $(CURDIR)/build/release
 export PATH := $(FATWOOD_DEV_TOOLS)/venv/bin:$(PATH)
 
+# A test spends much of its time waiting for a JVM or a registry. The tests of one file share its fixtures.
+TWO_AT_A_TIME := --numprocesses 2 --dist loadfile
+
 .PHONY: build setup demo test test-all sanitize lint format bench clean
 
 build: setup $(FATWOOD_BUILD_DIR)/build.ninja
@@ -20,10 +23,10 @@ demo: build
 test: build
 	cmake --build $(FATWOOD_BUILD_DIR)
 	ctest --test-dir $(FATWOOD_BUILD_DIR) --output-on-failure
-	pytest -m "not heavy" --durations=10
+	pytest -m "not heavy" $(TWO_AT_A_TIME) --durations=10
 
 test-all: test sanitize
-	pytest -m heavy --durations=10
+	pytest -m heavy $(TWO_AT_A_TIME) --durations=10
 
 sanitize: setup
 	scripts/sanitize.sh address,undefined

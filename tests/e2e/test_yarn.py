@@ -20,7 +20,6 @@ from support.reporting import (
 from support.scripts import files_holding, script
 from support.yarn import Yarn
 
-pytestmark = pytest.mark.heavy
 
 MODES = ["client", "cluster"]
 
@@ -51,7 +50,7 @@ def layers_opened(yarn, action):
     return result, [path for verb, path in touched if verb != "getfileinfo"]
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", [pytest.param("client", marks=pytest.mark.heavy), "cluster"])
 def test_a_python_job_has_its_environment_and_logs(project, yarn, mode):
     write_project(project)
     yarn.clear_stores()
@@ -70,6 +69,7 @@ def test_a_python_job_has_its_environment_and_logs(project, yarn, mode):
     assert files_holding("export HOME=", *kept) and not files_holding(SECRET[:6], *kept, yarn.folder / "hdfs")
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("mode", MODES)
 def test_a_jvm_jobs_main_class_has_the_environments_jars(project, yarn, mode):
     (project.folder / "lib.jar").write_bytes(write_jobs(project))
@@ -77,6 +77,7 @@ def test_a_jvm_jobs_main_class_has_the_environments_jars(project, yarn, mode):
     assert_jvm_job_ran(drivers_output(yarn, project.fatwood("submit", *on_yarn(mode), "job.jar", "driver"), mode))
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("mode", "side"), [("client", "executors"), ("cluster", "executors"), ("cluster", "driver")])
 def test_a_failed_set_up_ends_the_application(project, mode, side):
     write_project(project).manifest(MANIFEST + script("broken", "echo out of luck; exit 3", on=side))
@@ -88,6 +89,7 @@ def test_a_failed_set_up_ends_the_application(project, mode, side):
     assert "out of luck" in project.fatwood("logs", "--failed").stdout
 
 
+@pytest.mark.heavy
 def test_in_cluster_mode_a_set_up_that_fails_after_the_first_task_is_only_a_warning(project, yarn):
     signs = yarn.folder / "signs"
     signs.mkdir()
@@ -118,6 +120,7 @@ def test_in_cluster_mode_a_set_up_that_fails_after_the_first_task_is_only_a_warn
     ), errors[-3000:]
 
 
+@pytest.mark.heavy
 def test_a_second_application_from_hdfs_transfers_no_layer(project, yarn, tmp_path):
     # By way of a folder, as across an air gap.
     folder_address = write_project(project).fatwood("publish", "usb").stdout.strip()
@@ -150,6 +153,7 @@ def test_a_second_application_from_hdfs_transfers_no_layer(project, yarn, tmp_pa
     assert [node["executor"] for node in report["nodes"]] == ["driver", "1", "2"]
 
 
+@pytest.mark.heavy
 def test_plain_spark_submit_runs_in_the_exported_settings(project, yarn):
     address = write_project(project).fatwood("publish", f"{yarn.home}/shared").stdout
     with open(project.spark_conf / "spark-defaults.conf", "a") as defaults:
@@ -168,6 +172,7 @@ def test_plain_spark_submit_runs_in_the_exported_settings(project, yarn):
     assert yarn.container_logs(result.stdout).count(f"<module 'six' from '{yarn.folder}/stores/") == 2
 
 
+@pytest.mark.heavy
 def test_pycuda_fails_under_plain_spark_and_passes_under_fatwood(project, yarn, tmp_path):
     project.copy_example("pycuda")
     # A Python with PyCUDA and nvcc that every node can run, as an administrator would have installed it.
@@ -198,6 +203,7 @@ def test_pycuda_fails_under_plain_spark_and_passes_under_fatwood(project, yarn, 
         assert len(set(nodes)) == 2, output
 
 
+@pytest.mark.heavy
 def test_a_private_file_stays_private_in_hdfs_and_reaches_the_containers(project, yarn):
     keytab = project.write("job.keytab", "k3yt4b")
     keytab.chmod(0o600)

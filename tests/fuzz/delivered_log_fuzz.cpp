@@ -13,7 +13,7 @@ void read_as_delivered(std::string_view bytes) {
         replace_file(folder / "j-1/node/i-1/bootstrap-actions/1" / name, bytes, Durability::survives_kill);
     }
     Reporter silent;
-    for (const ScriptRun& run : read_delivered_logs(folder, silent)) to_json(run).dump();
+    for (const ScriptRun& run : read_delivered_logs(folder, silent)) encode(run);
 }
 
 }  // namespace

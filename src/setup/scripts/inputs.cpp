@@ -51,7 +51,7 @@ StringMap inherited_variables(const std::set<std::string>& words, const Strings&
     // An export that extends one of these follows each job, and can be told from one that replaces it unless it is
     // empty.
     for (const char* list : {"PATH", "PYTHONPATH", "CLASSPATH", "LD_LIBRARY_PATH"}) {
-        if (variables.contains(list)) variables[list] = ":";
+        if (variables.contains(list)) variables[list] = std::string(":");
     }
     return variables;
 }
