@@ -20,7 +20,6 @@ from support.reporting import (
 from support.scripts import files_holding, script
 from support.yarn import Yarn
 
-
 MODES = ["client", "cluster"]
 
 
