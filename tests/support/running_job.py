@@ -50,7 +50,7 @@ for line in open(sys.argv[3]):
 class RunningJob:
     """`route` is "submit", "published", "session" or "attach". It starts once every present worker has an executor."""
 
-    def __init__(self, project, cluster, route, settings=None, room=1):
+    def __init__(self, project, cluster, route, settings=None, room=1, python=sys.executable):
         """`room` is for that many workers that come later."""
         cores = len(cluster.workers) + room
         settings = {
@@ -65,7 +65,7 @@ class RunningJob:
         if route == "published":
             command[1:1] = ["--env", project.fatwood("publish", "published").stdout.strip()]
         elif route != "submit":
-            command, variables = [sys.executable], with_package(variables)
+            command, variables = [python], with_package(variables)
         self._errors = project.folder.parent / f"{route}.errors"
         orders = project.folder.parent / f"{route}.orders"
         os.mkfifo(orders)

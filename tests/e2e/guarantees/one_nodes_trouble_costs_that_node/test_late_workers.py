@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import signal
+import sys
 
 import pytest
 
@@ -76,11 +77,16 @@ def test_a_worker_that_is_terminated_during_a_script_is_named_and_the_job_goes_o
 def test_in_an_attached_session_such_a_worker_fails_no_task(tmp_path, cluster, spark):
     project = Project(tmp_path, spark)
     project.variables["GIVEN"] = "hunter2-hunter2"
-    project.manifest(TROUBLE + '[secrets]\nTOKEN = { env = "GIVEN" }')
+    # PySpark 3.3 cannot pickle a function on Python 3.11.
+    python = '[python]\nversion = "3.10"\n' if spark == "3.3.1" else ""
+    project.manifest(python + TROUBLE + '[secrets]\nTOKEN = { env = "GIVEN" }')
+    kernel = project.fatwood("run", "which", "python").stdout.strip() if python else sys.executable
     with contextlib.ExitStack() as stack:
         cluster = cluster if spark == cluster.version else stack.enter_context(Cluster(spark, workers=1))
         healthy = [worker.name for worker in cluster.workers]
-        job = stack.enter_context(RunningJob(project, cluster, "attach", {"spark.task.maxFailures": "1"}))
+        job = stack.enter_context(
+            RunningJob(project, cluster, "attach", {"spark.task.maxFailures": "1"}, python=kernel)
+        )
         assert job.value("on_any(1, lambda: os.environ['TOKEN'])") == ["hunter2-hunter2"]
         late = stack.enter_context(late_worker(cluster, TROUBLE="full"))
         job.wait_for_executors(len(healthy) + 1)
