@@ -165,6 +165,7 @@ def before_explain(reader):
 def before_emr(reader):
     """The logs that the vendor's client would have copied."""
     mount = {"format": 1, "script": "mount", "state": "failed", "exit_status": 42, "seconds": 0.1}
+    mount.update(application="", host="", executor="", position=1, earlier=False, output="")
     began, ended = "fatwood: began at 1769860804 as {}\n", "fatwood: ended with status {} after 20 s\n"
     report = f"fatwood: script {json.dumps({**mount, 'started': 1769860824_000000})}\n"
     controller = "2026-01-31T12:00:00 start\nended with exit code 0\ntotal process run time: 4 seconds\n"

@@ -35,6 +35,12 @@ class AmazonHandler(VendorHandler):
         folder = self.server.folder
         if "list-type" not in self.query:
             content = (folder / self.route.lstrip("/")).read_bytes()
+            # The client takes a large object in ranges.
+            if wanted := self.headers["Range"]:
+                first, last = wanted.removeprefix("bytes=").split("-")
+                part = content[int(first) : int(last or len(content)) + 1]
+                extent = f"bytes {first}-{int(first) + len(part) - 1}/{len(content)}"
+                return self.reply(206, part, {"ETag": '"any"', "Content-Range": extent})
             return self.reply(200, content, {"ETag": '"any"'})
         bucket = folder / self.route.strip("/")
         files = {str(path.relative_to(bucket)): path for path in sorted(bucket.rglob("*")) if path.is_file()}
