@@ -82,6 +82,9 @@ ExportedFolder write_export(const PlatformPackage& package, const fs::path& fold
     FolderRepository repository(folder);
     ExportedFolder result{push(package.bundle, repository, cache), folder / package.bundle.entry_name};
     remove_tree(folder / ".partial");
+    // A copy keeps the mode, and the next `cp -r` must be able to write over it.
+    for (const std::string& name : result.pushed.new_files)
+        fs::permissions(folder / name, fs::perms::owner_write, fs::perm_options::add);
     for (const auto& [name, settings] : cluster_settings(package.request, package.bundle.entry_name))
         replace_file(result.settings.emplace_back(folder / name), settings.pretty() + "\n");
     return result;
