@@ -106,6 +106,7 @@ def log_seeds():
 
 def delivered_log_seeds():
     report = {"format": 1, "script": "a", "position": 1, "state": "failed", "exit_status": 2, "seconds": 0.5}
+    report.update(application="", host="", executor="", started=1, earlier=False, output="")
     log = f"fatwood: began at 1769860800 as driver\nfatwood: script {json.dumps(report)}\n    | no\n"
     log += "fatwood: ended with status 1 after 3 s\n"
     yield log.encode()
@@ -136,6 +137,7 @@ def fuzzers():
     return folder
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("target", TARGETS)
 def test_no_input_crashes_a_parser(target, fuzzers, tmp_path):
     corpus = tmp_path / "corpus"

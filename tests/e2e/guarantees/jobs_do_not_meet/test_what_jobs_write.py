@@ -72,6 +72,7 @@ def test_a_line_appended_to_a_packages_file_reaches_no_later_job(projects):
     assert [in_python(project, HAS_ROGUE) for project in (theirs, ours)] == ["False", "False"]
 
 
+@pytest.mark.heavy
 def test_nor_does_it_on_the_cluster_where_nothing_can_be_added(project, cluster):
     project.manifest(PYTHON)
     assert set(project.on_every_executor(cluster, APPEND).seen.values()) == {5}

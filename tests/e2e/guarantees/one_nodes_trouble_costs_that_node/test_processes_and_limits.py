@@ -5,6 +5,8 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from support.cluster import wait_until
 from support.scripts import is_running, script
 
@@ -31,6 +33,7 @@ def test_an_agent_that_a_script_starts_outlives_the_job_and_is_started_once(node
     assert second["AGENT"] == first["AGENT"]
 
 
+@pytest.mark.heavy
 def test_so_it_does_on_the_cluster(project, cluster):
     project.manifest(script("agent", AGENT, on="executors"))
     seen = project.on_every_executor(cluster, 'return [os.environ.get(n) for n in ("FATWOOD_PREFIX", "AGENT")]').seen

@@ -42,6 +42,7 @@ def test_each_profile_project_template_and_secret_gets_its_own_rendering(node, t
     assert rendered(node) == "moved-db:rotated"
 
 
+@pytest.mark.heavy
 def test_on_the_cluster_staging_gets_its_own_host_and_password(project, cluster):
     write_two_profiles(project)
     body = 'return open(os.environ["FATWOOD_PREFIX"] + "/etc/db.conf").read()'
