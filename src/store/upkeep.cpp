@@ -29,12 +29,14 @@ void for_each_object(const Store& store, const std::function<void(const fs::path
 }  // namespace
 
 uint64_t StoreUsage::bytes() const {
-    std::unordered_set<Digest> seen;
+    // A tree that was never finished knows only the size of a layer's content.
+    std::map<Digest, uint64_t> largest;
     uint64_t total = 0;
     for (const TreeUsage& tree : trees) {
         total += tree.record.own_bytes;
-        for (const LayerRef& layer : tree.record.layers) total += seen.insert(layer.id).second ? layer.size : 0;
+        for (const LayerRef& layer : tree.record.layers) largest[layer.id] = std::max(largest[layer.id], layer.size);
     }
+    for (const auto& [layer, size] : largest) total += size;
     return total;
 }
 
